@@ -1,0 +1,75 @@
+#include "base/system.h"
+
+#include "base/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+ssize_t read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+    while (done < size) {
+        const ssize_t got =
+            pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
+        if (got == 0)
+            break;
+        if (got > 0)
+            done += (size_t)got;
+        else if (errno != EINTR)
+            return -1;
+    }
+    return (ssize_t)done;
+}
+
+/* A negative offset means the descriptor's own position. */
+static bool write_fully(int descriptor, const char *bytes, size_t size, off_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t put =
+            offset < 0 ? write(descriptor, bytes + done, size - done)
+                       : pwrite(descriptor, bytes + done, size - done, offset + (off_t)done);
+        if (put >= 0)
+            done += (size_t)put;
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+bool write_at(int descriptor, const void *bytes, size_t size, uint64_t offset)
+{
+    return write_fully(descriptor, bytes, size, (off_t)offset);
+}
+
+bool write_all(int descriptor, const void *bytes, size_t size)
+{
+    return write_fully(descriptor, bytes, size, -1);
+}
+
+void close_descriptor(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+culprit_status temporary_file(int *descriptor, char **path, culprit_error *error)
+{
+    SCOPED_FREE char *name = text_printf("%s/culprit-XXXXXX", temporary_folder());
+    TRY_MEMORY(name, error);
+    *descriptor = mkostemp(name, O_CLOEXEC);
+    if (*descriptor < 0)
+        return fail_system(error, "create a temporary file (set TMPDIR) in", temporary_folder());
+    if (path)
+        *path = TAKE(name);
+    else
+        unlink(name);
+    return CULPRIT_OK;
+}

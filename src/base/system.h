@@ -1,0 +1,21 @@
+/* File descriptors without short transfers. Failures leave their reason in errno. */
+#pragma once
+
+#include "base/error.h"
+
+#include <sys/types.h>
+
+/* Returns the bytes read, which are fewer than `size` only at the end of the file, or -1. */
+MUST_CHECK ssize_t read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
+MUST_CHECK bool write_at(int descriptor, const void *bytes, size_t size, uint64_t offset);
+MUST_CHECK bool write_all(int descriptor, const void *bytes, size_t size);
+
+/* Closes a descriptor unless it is negative. Suits SCOPED. */
+void close_descriptor(int *descriptor);
+
+/* $TMPDIR, or /tmp. */
+const char *temporary_folder(void);
+
+/* Creates a private file there. If `path` is NULL the file has no name, so it cannot be left
+ * behind; otherwise the caller unlinks and frees *path. */
+MUST_CHECK culprit_status temporary_file(int *descriptor, char **path, culprit_error *error);

@@ -1,0 +1,84 @@
+/* Lent pieces of text, and comparisons that ignore the locale. */
+#pragma once
+
+#include "base/memory.h"
+
+struct span {
+    const char *data;
+    size_t size;
+};
+
+/* For messages: printf("'%.*s'", SPAN_ARGS(name)). Long text is cut. */
+#define SPAN_ARGS(span) (int)MIN((span).size, 200), (span).data
+
+static inline struct span span_of(const char *text)
+{
+    return text ? (struct span){text, strlen(text)} : (struct span){"", 0};
+}
+
+static inline struct span span_before(struct span span, size_t end)
+{
+    return (struct span){span.data, end};
+}
+
+static inline struct span span_from(struct span span, size_t start)
+{
+    return (struct span){span.data + start, span.size - start};
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_letter(char c)
+{
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+static inline bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline char to_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
+}
+
+struct span span_trim(struct span span);
+bool span_equal(struct span a, struct span b);
+bool span_is(struct span span, const char *text);
+bool span_is_caseless(struct span span, const char *text);
+bool span_starts_with(struct span span, const char *prefix);
+bool span_ends_with(struct span span, const char *suffix);
+bool span_contains(struct span span, const char *text);
+
+/* These remove the text if it is there, and say whether it was. */
+bool span_skip_prefix(struct span *span, const char *prefix);
+bool span_skip_suffix(struct span *span, const char *suffix);
+
+/* Split at the first or last separator. Without one they return false and change nothing. */
+bool span_split(struct span span, char separator, struct span *before, struct span *after);
+bool span_split_last(struct span span, char separator, struct span *before, struct span *after);
+
+/* Removes and returns everything up to the next separator, or all that is left. */
+struct span span_next_field(struct span *rest, char separator);
+
+/* Accepts decimal digits and nothing else. */
+bool span_to_number(struct span span, uint64_t *out);
+
+MUST_CHECK char *span_copy(struct span span);
+MUST_CHECK char *text_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Byte order, except that runs of digits compare as numbers: v2 comes before v10. */
+int compare_naturally(const char *a, const char *b);
+
+/* Finds the candidate nearest to a mistyped word. `best` stays NULL unless one is close. */
+struct suggestion {
+    struct span typed;
+    const char *best;
+    size_t distance;
+};
+
+void suggestion_consider(struct suggestion *suggestion, const char *candidate);

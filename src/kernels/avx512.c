@@ -1,0 +1,76 @@
+/* AVX-512 with VPOPCNTDQ. The tests also compile this file over SIMDe's emulation. */
+#include "kernels/lanes.h"
+#include "kernels/scalar.h"
+#include "kernels/transpose.h"
+
+#ifdef KERNEL_EMULATED
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#else
+#include <immintrin.h>
+#endif
+
+enum { VECTOR_WORDS = 8 };
+
+static inline uint64_t sum_words(__m512i vector)
+{
+    const __m256i four =
+        _mm256_add_epi64(_mm512_castsi512_si256(vector), _mm512_extracti64x4_epi64(vector, 1));
+    const __m128i two =
+        _mm_add_epi64(_mm256_castsi256_si128(four), _mm256_extracti128_si256(four, 1));
+    return (uint64_t)_mm_cvtsi128_si64(_mm_add_epi64(two, _mm_unpackhi_epi64(two, two)));
+}
+
+static void avx512_count(const uint64_t *columns, size_t count, size_t words,
+                         const struct plane *plane, uint64_t *totals)
+{
+    const unsigned shift = plane->shift;
+    size_t c = 0;
+    for (; c + 4 <= count; c += 4) {
+        const uint64_t *column = columns + c * words;
+        __m512i sums[4];
+        for (size_t k = 0; k < 4; k++)
+            sums[k] = _mm512_setzero_si512();
+        for (size_t w = 0; w < words; w += VECTOR_WORDS) {
+            const __m512i mask = _mm512_loadu_si512(plane->words + w);
+            for (size_t k = 0; k < 4; k++) {
+                const __m512i bits = _mm512_loadu_si512(column + k * words + w);
+                sums[k] =
+                    _mm512_add_epi64(sums[k], _mm512_popcnt_epi64(_mm512_and_si512(bits, mask)));
+            }
+        }
+        /* A column's count fits 16 bits, so four of them share one horizontal sum. */
+        const __m512i low = _mm512_or_si512(sums[0], _mm512_slli_epi64(sums[1], 16));
+        const __m512i high = _mm512_or_si512(sums[2], _mm512_slli_epi64(sums[3], 16));
+        const uint64_t packed = sum_words(_mm512_or_si512(low, _mm512_slli_epi64(high, 32)));
+        for (size_t k = 0; k < 4; k++)
+            totals[c + k] += (packed >> (16 * k) & 0xffff) << shift;
+    }
+    scalar_count(columns + c * words, count - c, words, plane, totals + c);
+}
+
+static bool avx512_parse_cells(const char *text, size_t cells, uint64_t *bits)
+{
+    const __m512i zero_cells = _mm512_set1_epi16(CELL_ZERO);
+    __m512i stray = _mm512_setzero_si512();
+    const size_t words = cells / 64;
+    for (size_t half = 0; half < 2 * words; half++) {
+        const __m512i values = _mm512_xor_si512(_mm512_loadu_si512(text + 64 * half), zero_cells);
+        stray = _mm512_or_si512(stray, values);
+        const uint32_t mask = _mm512_test_epi16_mask(values, values);
+        memcpy((char *)bits + half * sizeof mask, &mask, sizeof mask);
+    }
+    return !_mm512_test_epi16_mask(stray, _mm512_set1_epi16(~1)) &&
+           scalar_parse_cells(text + 128 * words, cells % 64, bits + words);
+}
+
+const struct kernel kernel_avx512 = {
+    .name = "avx512",
+    .count = avx512_count,
+    .count_sparse = scalar_count_sparse,
+    .words_per_sparse = 4,
+    .parse_cells = avx512_parse_cells,
+    .transpose = generic_transpose,
+    .lanes = generic_lanes,
+    .census = generic_census,
+};
