@@ -1,0 +1,40 @@
+/* The builder as readers use it. They fill rows in place, on any thread, and then commit them. */
+#pragma once
+
+#include "engine/spectrum.h"
+
+struct row_hash {
+    uint64_t low, high;
+};
+
+struct row_hash hash_row(const uint64_t *bits, size_t bytes);
+
+/* Room for one test. Fill `bits`, zeros past the last component included, then call draft_seal. */
+struct draft {
+    uint64_t *bits;
+    struct row_hash hash;
+    bool failed;
+};
+
+DEFINE_DROP(culprit_builder, culprit_builder)
+
+/* The spectrum so far, whose names, faults and warnings a reader may fill in directly. */
+culprit_spectrum *builder_spectrum(culprit_builder *builder);
+
+/* Lends from 1 to `wanted` drafts, and says how many in *count. */
+MUST_CHECK culprit_status builder_lend(culprit_builder *builder, size_t wanted,
+                                       struct draft **drafts, size_t *count, culprit_error *error);
+
+void draft_seal(const culprit_builder *builder, struct draft *draft, bool failed);
+
+/* Adds the first `count` of the lent drafts as tests, and takes back all of them. */
+MUST_CHECK culprit_status builder_commit(culprit_builder *builder, size_t count,
+                                         culprit_error *error);
+
+/* Gives the next component a location. Do that for all of them, or none. */
+MUST_CHECK culprit_status builder_add_location(culprit_builder *builder, struct whereabouts where,
+                                               culprit_error *error);
+
+/* Appends a test's or component's name, or says what is wrong with it. */
+MUST_CHECK culprit_status add_checked_name(struct names *names, struct span name,
+                                           culprit_error *error);

@@ -1,0 +1,24 @@
+#include "engine/weights.h"
+
+culprit_status weights_init(struct weights *weights, const culprit_spectrum *spectrum,
+                            const uint32_t *tests, size_t count, culprit_dedup dedup,
+                            culprit_error *error)
+{
+    const size_t rows = spectrum->rows;
+    uint32_t *both = allocate_zeroed(2 * rows, sizeof *both);
+    TRY_MEMORY(both, error);
+    *weights = (struct weights){.failing = both, .passing = both + rows};
+    for (size_t i = 0; i < (tests ? count : spectrum->tests); i++) {
+        const size_t test = tests ? tests[i] : i;
+        uint32_t *weight =
+            both + (spectrum->test_failed.items[test] ? 0 : rows) + spectrum->test_rows.items[test];
+        *weight = dedup == CULPRIT_DEDUP_DISTINCT ? 1 : *weight + 1;
+    }
+    return CULPRIT_OK;
+}
+
+void weights_release(struct weights *weights)
+{
+    free(weights->failing);
+    *weights = (struct weights){0};
+}
