@@ -1,0 +1,44 @@
+/* A corpus as the commands use it: chosen versions, visited on all threads and reported in order.
+ */
+#pragma once
+
+#include "engine/spectrum.h"
+
+struct corpus_options {
+    const char *const *patterns; /* globs that pick versions; with none, all are taken */
+    size_t pattern_count;
+    const char *output_path; /* passed over in folders, since it is about to be replaced */
+
+    /* With keep_going, an input or version that cannot be read goes to on_skip instead of failing.
+     */
+    bool keep_going;
+    void (*on_skip)(void *data, const char *version, const char *reason);
+    void (*on_warning)(void *data, const char *version, const char *message);
+    void *data;
+};
+
+/* Whatever the options point to must outlive the corpus. */
+MUST_CHECK culprit_status corpus_open(culprit_corpus **out, culprit_context *context,
+                                      const char *const *paths, size_t count,
+                                      const struct corpus_options *options, culprit_error *error);
+DEFINE_DROP(culprit_corpus, culprit_corpus)
+
+/* NULL unless the version is in a store. */
+const struct store *corpus_store_of(const culprit_corpus *corpus, size_t index);
+
+struct visitor {
+    bool needs_names;
+    /* Roughly how large a result is, which bounds how many are made ahead of their turn. */
+    size_t result_bytes, result_bytes_per_component;
+
+    /* On any thread. It may take the spectrum. `result` starts as result_size zero bytes. */
+    culprit_status (*produce)(void *job, size_t index, culprit_spectrum **spectrum, void *result,
+                              culprit_error *error);
+    /* On the caller's thread, in the corpus's order. This and `release` may be NULL. */
+    culprit_status (*consume)(void *job, size_t index, void *result, culprit_error *error);
+    void (*release)(void *result);
+    size_t result_size;
+};
+
+MUST_CHECK culprit_status corpus_visit(const culprit_corpus *corpus, const struct visitor *visitor,
+                                       void *job, culprit_error *error);

@@ -1,0 +1,38 @@
+/* What the corpus's three parts share: discover.c finds versions, corpus.c picks and loads them,
+ * and visit.c schedules them. */
+#pragma once
+
+#include "io/corpus.h"
+#include "io/read/format.h"
+#include "io/store/store.h"
+
+struct entry {
+    const char *name;
+    const struct origin *origin; /* or else: */
+    const struct store *store;
+    size_t index;
+
+    /* Guesses, for scheduling. Cost is in bytes to be read. */
+    uint64_t cost, cells, components;
+};
+
+struct culprit_corpus {
+    culprit_context *context;
+    struct corpus_options options;
+    struct tree tree;
+    VECTOR(struct origin) origins;
+    VECTOR(struct store *) stores;
+    struct names stored_names;
+    VECTOR(struct entry) entries;
+};
+
+/* Fills in the origins and stores. */
+MUST_CHECK culprit_status corpus_discover(culprit_corpus *corpus, const char *const *paths,
+                                          size_t count, culprit_error *error);
+
+MUST_CHECK culprit_status corpus_load(culprit_spectrum **out, const culprit_corpus *corpus,
+                                      size_t index, bool with_names, culprit_error *error);
+
+/* Reports a failure and returns CULPRIT_OK if the corpus may keep going; else returns it. */
+MUST_CHECK culprit_status corpus_excuse(const culprit_corpus *corpus, const char *version,
+                                        culprit_status status, const culprit_error *error);

@@ -1,0 +1,21 @@
+/* Replacing a file whole: write beside it, sync, rename, sync the folder. */
+#pragma once
+
+#include "base/error.h"
+
+struct publication {
+    char *path, *partial_path;
+    int descriptor; /* of the partial file; its lock says that the writer is alive */
+};
+
+#define PUBLICATION_INIT ((struct publication){.descriptor = -1})
+
+/* Also removes partial files that killed writers of this path left behind. */
+MUST_CHECK culprit_status publication_begin(struct publication *publication, const char *path,
+                                            culprit_error *error);
+MUST_CHECK culprit_status publication_commit(struct publication *publication, culprit_error *error);
+
+/* Removes the partial file, unless it was committed. */
+void publication_release(struct publication *publication);
+
+bool is_partial_file_name(const char *name);

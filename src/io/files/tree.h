@@ -1,0 +1,61 @@
+/* An input as folders and files, whether it is on disk, in an archive or on standard input. */
+#pragma once
+
+#include "base/text.h"
+#include "engine/spool.h"
+
+enum { FOLDER_DEPTH_MAX = 100, ARCHIVE_DEPTH_MAX = 4, TREE_FILES_MAX = 10000000 };
+
+struct file {
+    char *path;       /* for messages; on disk, also for opening */
+    const char *name; /* its last part */
+    uint64_t size;
+    const struct spool *spool; /* NULL for a file on disk */
+    VECTOR(struct spool_block) blocks;
+};
+
+struct folder {
+    char *path;
+    VECTOR(struct file *) files;
+    VECTOR(struct folder *) folders;
+    char name[];
+};
+
+/* Owns all of its folders and files. */
+struct tree {
+    culprit_context *context;
+    struct spool spool;
+    VECTOR(struct file *) files;
+    VECTOR(struct folder *) folders;
+};
+
+void tree_init(struct tree *tree, culprit_context *context);
+void tree_release(struct tree *tree);
+
+/* `parent` may be NULL. These return NULL if memory ran out. */
+MUST_CHECK struct folder *tree_add_folder(struct tree *tree, struct folder *parent,
+                                          struct span name, const char *path);
+MUST_CHECK struct file *tree_add_file(struct tree *tree, struct folder *parent, const char *path);
+
+/* Appends to a file that is not on disk. */
+MUST_CHECK culprit_status tree_spool(struct tree *tree, struct file *file, struct span bytes,
+                                     culprit_error *error);
+
+/* Lists a folder on disk, and the `depth` levels below it. Hidden folders are left out. */
+MUST_CHECK culprit_status tree_scan(struct folder **out, struct tree *tree, const char *path,
+                                    unsigned depth, culprit_error *error);
+
+/* One file. Pipes and "-", which is standard input, are read now since they cannot be reread. */
+MUST_CHECK culprit_status tree_take_file(struct file **out, struct tree *tree, const char *path,
+                                         culprit_error *error);
+
+/* Puts files and folders in natural order, so that no result depends on how they were listed. */
+void folder_sort(struct folder *folder);
+
+/* A file's name without .gz, .zst or .xz. */
+struct span without_compression_suffix(struct span name);
+
+/* The file called `stem`, perhaps with .txt, .csv or .tsv, perhaps compressed, in any case. Of
+ * several, the one with the shortest name. */
+const struct file *folder_find(const struct folder *folder, const char *stem);
+bool file_has_stem(const struct file *file, const char *stem);

@@ -1,0 +1,13 @@
+/* How paths become the names of versions and programs. */
+#pragma once
+
+#include "base/text.h"
+
+/* A path less the sfl/txt that GZoltar 1.7 puts at its end. */
+struct span without_report_folders(struct span path);
+
+/* What follows the last slash. */
+struct span last_part(struct span path);
+
+/* NAME if the version's name ends in NAME-digits, else its parent folder, else `otherwise`. */
+struct span program_of_version(struct span name, struct span otherwise);

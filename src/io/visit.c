@@ -1,0 +1,206 @@
+/* Versions are taken in windows whose results fit in memory. In each, a version too large to be one
+ * thread's share gets all threads to itself; the rest are dealt out in runs of neighbours, which
+ * share a store's pages, costliest first. Then the results are consumed in order. */
+#include "io/corpus_private.h"
+
+enum { WINDOW_VERSIONS_MAX = 4096, RUNS_PER_THREAD = 32 };
+#define WINDOW_BYTES_MAX (256 * MIB)
+
+/* Less than this is read sooner than threads wake up. */
+#define COST_WORTH_THREADS (256 * KIB)
+
+struct slot {
+    bool done;
+    culprit_status status;
+    culprit_error *error; /* NULL if memory ran out */
+    struct names warnings;
+};
+
+struct run {
+    size_t first, end;
+    uint64_t cost;
+};
+
+struct window {
+    const culprit_corpus *corpus;
+    const struct visitor *visitor;
+    void *job;
+    size_t first, count;
+    uint64_t cost;
+    struct slot *slots;
+    char *results;
+    struct run *runs;
+    atomic_size_t first_failed; /* later versions need not be read */
+
+    uint64_t total_cost;
+    atomic_uint_fast64_t finished_cost;
+};
+
+static const struct entry *entry_at(const struct window *window, size_t position)
+{
+    return &window->corpus->entries.items[window->first + position];
+}
+
+static void *result_at(const struct window *window, size_t position)
+{
+    return window->results + position * window->visitor->result_size;
+}
+
+/* A thread that reads text holds an open band, and as much again in tiles. */
+static uint64_t reading_bytes(const struct entry *entry)
+{
+    return entry->origin ? MIN(entry->cells / 4, 64 * MIB) : 24 * entry->components;
+}
+
+static void choose_window(struct window *window)
+{
+    const struct visitor *visitor = window->visitor;
+    const uint64_t room = MIN(context_share(window->corpus->context), WINDOW_BYTES_MAX);
+    const size_t left = window->corpus->entries.count - window->first;
+    window->count = window->cost = 0;
+    for (uint64_t bytes = 0; window->count < MIN(left, WINDOW_VERSIONS_MAX); window->count++) {
+        const struct entry *entry = entry_at(window, window->count);
+        bytes += visitor->result_bytes + visitor->result_bytes_per_component * entry->components;
+        if (bytes > room && window->count)
+            break;
+        window->cost += entry->cost;
+    }
+}
+
+static void produce(struct window *window, size_t position)
+{
+    struct slot *slot = &window->slots[position];
+    slot->done = true;
+    if (position > window->first_failed)
+        return;
+    const size_t index = window->first + position;
+    culprit_error error;
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    slot->status =
+        corpus_load(&spectrum, window->corpus, index, window->visitor->needs_names, &error);
+    if (slot->status == CULPRIT_OK && !names_add_all(&slot->warnings, &spectrum->warnings))
+        slot->status = fail_memory(&error);
+    if (slot->status == CULPRIT_OK)
+        slot->status = window->visitor->produce(window->job, index, &spectrum,
+                                                result_at(window, position), &error);
+    window->finished_cost += entry_at(window, position)->cost;
+    if (slot->status == CULPRIT_OK)
+        return;
+    slot->error = allocate_copy(&error, 1, sizeof error);
+    /* A race here can only leave a later failure in place, which skips less. */
+    if (!window->corpus->options.keep_going && position < window->first_failed)
+        window->first_failed = position;
+}
+
+static culprit_status produce_run(void *data, size_t task, unsigned worker, culprit_error *error)
+{
+    (void)error;
+    struct window *window = data;
+    culprit_context *context = window->corpus->context;
+    for (size_t position = window->runs[task].first; position < window->runs[task].end;
+         position++) {
+        if (!window->slots[position].done)
+            produce(window, position);
+        if (worker == 0 && context->on_progress)
+            context->on_progress((double)window->finished_cost / (double)window->total_cost,
+                                 context->progress_data);
+    }
+    return CULPRIT_OK;
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+    const struct run *a = left, *b = right;
+    return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->first, b->first);
+}
+
+static culprit_status produce_window(struct window *window, culprit_error *error)
+{
+    culprit_context *context = window->corpus->context;
+    const uint64_t threads = context->threads, total = window->total_cost;
+    const uint64_t run_cost = MAX(window->cost / (threads * RUNS_PER_THREAD), COST_WORTH_THREADS);
+    size_t runs = 0;
+    uint64_t largest_bytes = 1;
+    for (size_t position = 0; position < window->count; position++) {
+        const struct entry *entry = entry_at(window, position);
+        const bool divisible = entry->store || entry->origin->is_plain;
+        if (window->count == 1 || (divisible && entry->cost > 4 * COST_WORTH_THREADS &&
+                                   (entry->cost > window->cost / (2 * threads) ||
+                                    reading_bytes(entry) > context_share(context) / threads))) {
+            context_begin_stage(context, (double)window->finished_cost / (double)total,
+                                (double)entry->cost / (double)total);
+            produce(window, position);
+            continue;
+        }
+        if (!runs || window->runs[runs - 1].cost >= run_cost)
+            window->runs[runs++] = (struct run){.first = position};
+        window->runs[runs - 1].end = position + 1;
+        window->runs[runs - 1].cost += entry->cost;
+        largest_bytes = MAX(largest_bytes, reading_bytes(entry));
+    }
+    context_begin_stage(context, 0, 0);
+    /* Runs of like cost keep their order, and with it their pages. */
+    for (size_t i = 0; i < runs; i++)
+        window->runs[i].cost /= 2 * run_cost;
+    sort_array(window->runs, runs, sizeof *window->runs, compare_runs);
+    const size_t affordable = context_share(context) / largest_bytes;
+    return parallel_run_on(context, parallel_workers(context, MIN(runs, affordable)), runs,
+                           produce_run, window, error);
+}
+
+static culprit_status consume(const struct window *window, size_t position, culprit_error *error)
+{
+    const struct corpus_options *options = &window->corpus->options;
+    const struct slot *slot = &window->slots[position];
+    const char *name = entry_at(window, position)->name;
+    if (slot->status != CULPRIT_OK) {
+        TRY_MEMORY(slot->error, error);
+        *error = *slot->error;
+        return corpus_excuse(window->corpus, name, slot->status, error);
+    }
+    for (size_t i = 0; options->on_warning && i < names_count(&slot->warnings); i++)
+        options->on_warning(options->data, name, names_at(&slot->warnings, i));
+    if (!window->visitor->consume)
+        return CULPRIT_OK;
+    return window->visitor->consume(window->job, window->first + position,
+                                    result_at(window, position), error);
+}
+
+static culprit_status visit_window(struct window *window, culprit_error *error)
+{
+    SCOPED_FREE struct slot *slots = allocate_zeroed(window->count, sizeof *slots);
+    SCOPED_FREE char *results = allocate_zeroed(window->count, window->visitor->result_size);
+    SCOPED_FREE struct run *runs = allocate(window->count, sizeof *runs);
+    TRY_MEMORY(slots && results && runs, error);
+    window->slots = slots;
+    window->results = results;
+    window->runs = runs;
+    window->first_failed = SIZE_MAX;
+    culprit_status status = produce_window(window, error);
+    for (size_t position = 0; position < window->count; position++) {
+        if (status == CULPRIT_OK)
+            status = consume(window, position, error);
+        if (window->visitor->release)
+            window->visitor->release(result_at(window, position));
+        free(slots[position].error);
+        names_release(&slots[position].warnings);
+    }
+    return status;
+}
+
+culprit_status corpus_visit(const culprit_corpus *corpus, const struct visitor *visitor, void *job,
+                            culprit_error *error)
+{
+    struct window window = {.corpus = corpus, .visitor = visitor, .job = job};
+    uint64_t cells = 0;
+    for (size_t i = 0; i < corpus->entries.count; i++) {
+        window.total_cost += corpus->entries.items[i].cost;
+        cells += corpus->entries.items[i].cells;
+    }
+    context_expect_cells(corpus->context, cells);
+    for (; window.first < corpus->entries.count; window.first += window.count) {
+        choose_window(&window);
+        TRY(visit_window(&window, error));
+    }
+    return CULPRIT_OK;
+}

@@ -1,0 +1,171 @@
+#include "io/write/escape.h"
+
+/* The length of the character at the start of `text`, or 0 if it is not valid UTF-8. */
+static size_t decode(struct span text, uint32_t *code)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char first = (unsigned char)text.data[0];
+    *code = first;
+    if (first < 0x80)
+        return 1;
+    const size_t size = first >= 0xf8   ? 0
+                        : first >= 0xf0 ? 4
+                        : first >= 0xe0 ? 3
+                        : first >= 0xc0 ? 2
+                                        : 0;
+    if (!size || size > text.size)
+        return 0;
+    *code = first & (0x7fu >> size);
+    for (size_t i = 1; i < size; i++) {
+        if ((text.data[i] & 0xc0) != 0x80)
+            return 0;
+        *code = *code << 6 | (text.data[i] & 0x3f);
+    }
+    const bool surrogate = *code >= 0xd800 && *code <= 0xdfff;
+    return *code >= smallest[size] && *code <= 0x10ffff && !surrogate ? size : 0;
+}
+
+static bool is_printable(uint32_t code)
+{
+    return code >= ' ' && !(code >= 0x7f && code <= 0x9f) && !(code >= 0x2028 && code <= 0x202e) &&
+           !(code >= 0x2066 && code <= 0x2069);
+}
+
+/* Copies the text. `replace` may write something else for an ASCII character, and say so. Bytes
+ * that cannot be printed are spelled as `backslash`, x and two digits. */
+static void escape(struct buffer *out, struct span text, const char *backslash,
+                   bool (*replace)(struct buffer *out, char c))
+{
+    while (text.size) {
+        uint32_t code;
+        const size_t size = decode(text, &code);
+        if (size != 1 || !replace || !replace(out, text.data[0])) {
+            if (size && is_printable(code))
+                buffer_append(out, text.data, size);
+            else
+                for (size_t i = 0; i < MAX(size, 1); i++)
+                    buffer_printf(out, "%sx%02x", backslash, (unsigned char)text.data[i]);
+        }
+        text = span_from(text, MAX(size, 1));
+    }
+}
+
+void escape_for_terminal(struct buffer *out, struct span text)
+{
+    escape(out, text, "\\", NULL);
+}
+
+static bool starts_a_formula(struct span text)
+{
+    return text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+}
+
+void escape_for_csv(struct buffer *out, struct span text)
+{
+    bool quoted = false;
+    for (size_t i = 0; i < text.size; i++) {
+        const char c = text.data[i];
+        quoted |= (c == ',') | (c == '"') | (c == '\n') | (c == '\r');
+    }
+    if (quoted)
+        buffer_append_char(out, '"');
+    if (starts_a_formula(text))
+        buffer_append_char(out, '\'');
+    for (struct span before; quoted && span_split(text, '"', &before, &text);) {
+        buffer_append(out, before.data, before.size);
+        buffer_append_text(out, "\"\"");
+    }
+    buffer_append(out, text.data, text.size);
+    if (quoted)
+        buffer_append_char(out, '"');
+}
+
+static bool replace_with_backslash(struct buffer *out, char c, const char *from, const char *to)
+{
+    const char *found = c ? strchr(from, c) : NULL;
+    if (found) {
+        buffer_append_char(out, '\\');
+        buffer_append_char(out, to[found - from]);
+    }
+    return found;
+}
+
+void escape_for_tsv(struct buffer *out, struct span text)
+{
+    /* A spreadsheet takes off leading quotes, and would run what they held. */
+    if (starts_a_formula(text) || span_starts_with(text, "\""))
+        buffer_append_char(out, '\'');
+    for (size_t i = 0; i < text.size; i++)
+        if (!replace_with_backslash(out, text.data[i], "\t\n\r\\", "tnr\\"))
+            buffer_append_char(out, text.data[i]);
+}
+
+void escape_for_json(struct buffer *out, struct span text)
+{
+    buffer_append_char(out, '"');
+    while (text.size) {
+        uint32_t code;
+        const size_t size = decode(text, &code);
+        if (!size)
+            buffer_printf(out, "\\\\x%02x", (unsigned char)text.data[0]);
+        else if (!is_printable(code) || (code == '<' && span_starts_with(text, "</")))
+            buffer_printf(out, "\\u%04x", code);
+        else if (code == '"' || code == '\\')
+            buffer_printf(out, "\\%c", (char)code);
+        else
+            buffer_append(out, text.data, size);
+        text = span_from(text, MAX(size, 1));
+    }
+    buffer_append_char(out, '"');
+}
+
+static bool replace_for_markdown(struct buffer *out, char c)
+{
+    static const char special[] = "\\`*_[]<>|~&$";
+    return replace_with_backslash(out, c, special, special);
+}
+
+void escape_for_markdown(struct buffer *out, struct span text)
+{
+    escape(out, text, "\\\\", replace_for_markdown);
+}
+
+static bool replace_for_latex(struct buffer *out, char c)
+{
+    /* A row that starts with [ or * would be read as an argument of the \\ before it. */
+    static const char spelled[] = "\\^~<>|[]*\"";
+    static const char *const spellings[] = {"\\textbackslash{}",
+                                            "\\textasciicircum{}",
+                                            "\\textasciitilde{}",
+                                            "\\textless{}",
+                                            "\\textgreater{}",
+                                            "\\textbar{}",
+                                            "{[}",
+                                            "{]}",
+                                            "{*}",
+                                            "{''}"};
+    const char *found = c ? strchr(spelled, c) : NULL;
+    if (found)
+        buffer_append_text(out, spellings[found - spelled]);
+    return found || replace_with_backslash(out, c, "#$%&_{}", "#$%&_{}");
+}
+
+void escape_for_latex(struct buffer *out, struct span text)
+{
+    escape(out, text, "\\textbackslash{}", replace_for_latex);
+}
+
+/* wcwidth would need a locale. These are the combining accents, and the large East Asian blocks. */
+size_t display_width(struct span text)
+{
+    size_t width = 0;
+    while (text.size) {
+        uint32_t code;
+        text = span_from(text, MAX(decode(text, &code), 1));
+        const bool wide = (code >= 0x2e80 && code <= 0xd7a3) ||
+                          (code >= 0xff01 && code <= 0xff60) ||
+                          (code >= 0x1f300 && code <= 0x3fffd);
+        width += code >= 0x300 && code <= 0x36f ? 0 : wide ? 2 : 1;
+    }
+    return width;
+}
