@@ -1,0 +1,86 @@
+cmake_minimum_required(VERSION 3.20)
+
+file(STRINGS include/culprit.h version_line REGEX "define CULPRIT_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(culprit VERSION ${version} LANGUAGES C DESCRIPTION "Spectrum-based fault localization")
+
+option(CULPRIT_TESTS "Build the tests and benchmarks, if CUnit is there" ON)
+option(CULPRIT_WERROR "Treat warnings as errors" OFF)
+option(CULPRIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CULPRIT_STATIC_HDF5 "Link the program with libhdf5.a, which starts 7 ms sooner" ON)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+# Fused multiply-adds would make scores depend on the compiler and the CPU.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes
+                    -Wmissing-prototypes -Wvla -Wno-missing-field-initializers)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+include_directories(include src)
+if(CULPRIT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(CULPRIT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Only these files get instructions beyond the baseline, and only dispatch.c decides to call them.
+add_library(culprit_kernels OBJECT src/kernels/dispatch.c src/kernels/portable.c)
+set(KERNEL_OPTIONS -fno-math-errno -fno-trapping-math)
+target_compile_options(culprit_kernels PRIVATE ${KERNEL_OPTIONS})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  target_sources(culprit_kernels PRIVATE src/kernels/popcnt.c src/kernels/avx2.c src/kernels/avx512.c)
+  set_source_files_properties(src/kernels/popcnt.c PROPERTIES COMPILE_OPTIONS -mpopcnt)
+  set_source_files_properties(src/kernels/avx2.c PROPERTIES COMPILE_OPTIONS "-mpopcnt;-mavx2")
+  set_source_files_properties(src/kernels/avx512.c PROPERTIES
+                              COMPILE_OPTIONS "-mpopcnt;-mavx512f;-mavx512bw;-mavx512vpopcntdq")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  target_sources(culprit_kernels PRIVATE src/kernels/neon.c)
+endif()
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/base/*.c src/engine/*.c src/io/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/plugin\\.c$")
+add_library(culprit_objects OBJECT ${library_sources})
+target_link_libraries(culprit_objects PRIVATE culprit_dependencies)
+set(library_objects $<TARGET_OBJECTS:culprit_objects> $<TARGET_OBJECTS:culprit_kernels>)
+
+# What users link: it exports include/culprit.h and nothing else.
+add_library(culprit SHARED ${library_objects})
+target_link_libraries(culprit PRIVATE culprit_dependencies ${HDF5_C_LIBRARIES})
+target_include_directories(culprit INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+                                             $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+set_target_properties(culprit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+add_library(culprit::culprit ALIAS culprit)
+
+# The same code with its insides visible, for the program and the tests.
+add_library(culprit_internal STATIC ${library_objects})
+target_link_libraries(culprit_internal PUBLIC culprit_dependencies ${PROGRAM_HDF5_LIBRARIES})
+
+file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(culprit_program ${program_sources})
+target_link_libraries(culprit_program PRIVATE culprit_internal)
+set_target_properties(culprit_program PROPERTIES OUTPUT_NAME culprit)
+
+add_library(culprit_h5zstd MODULE src/io/store/plugin.c src/io/store/filter.c)
+target_link_libraries(culprit_h5zstd PRIVATE culprit_hdf5_headers PkgConfig::ZSTD)
+set_target_properties(culprit_h5zstd PROPERTIES LIBRARY_OUTPUT_DIRECTORY hdf5-plugins)
+
+include(cmake/Install.cmake)
+
+if(CULPRIT_TESTS AND CUNIT_FOUND)
+  enable_testing()
+  add_subdirectory(tests)
+elseif(CULPRIT_TESTS)
+  message(STATUS "CUnit was not found, so the tests are not built")
+endif()

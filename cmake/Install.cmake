@@ -1,0 +1,31 @@
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/culprit)
+set(plugin_folder ${CMAKE_INSTALL_LIBDIR}/culprit/hdf5-plugins)
+
+install(TARGETS culprit_program)
+install(TARGETS culprit EXPORT culprit)
+install(TARGETS culprit_h5zstd DESTINATION ${plugin_folder})
+install(FILES include/culprit.h TYPE INCLUDE)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples datasets TYPE DOC)
+
+# The library's dependencies are private, so its exported target is the whole package.
+install(EXPORT culprit FILE culpritConfig.cmake NAMESPACE culprit:: DESTINATION ${package_folder})
+write_basic_package_version_file(culpritConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/culpritConfigVersion.cmake DESTINATION ${package_folder})
+
+# Relative to the file itself, since `cmake --install --prefix` chooses the prefix late.
+file(RELATIVE_PATH includes_from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/culprit.pc.in culprit.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/culprit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The culprit authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Ranks code by suspicion, from which tests ran it and which failed.")
+include(CPack)

@@ -1,0 +1,65 @@
+/* Commands, and what they share. */
+#pragma once
+
+#include "cli/options.h"
+#include "io/corpus.h"
+#include "io/write/table.h"
+
+/* One run of a command. */
+struct invocation {
+    struct arguments arguments;
+    culprit_context *context;
+    culprit_corpus *corpus; /* after open_inputs() */
+    size_t skipped;         /* inputs and versions that --keep-going left out */
+    culprit_error *error;
+};
+
+struct command {
+    const char *name;
+    const char *operands; /* as the usage line shows them */
+    const char *summary, *details, *example;
+    const enum option *options;
+    /* CULPRIT_BAD_ARGUMENT means bad usage. */
+    culprit_status (*run)(struct invocation *invocation);
+};
+
+#define READING_OPTIONS OPTION_SELECT
+#define TABLE_OPTIONS OPTION_FORMAT, OPTION_OUTPUT
+#define COMMON_OPTIONS \
+    OPTION_THREADS, OPTION_MEMORY, OPTION_KERNEL, OPTION_QUIET, OPTION_HELP, OPTION_END
+
+extern const struct command command_rank, command_eval, command_import, command_info,
+    command_export, command_verify, command_merge, command_formulas;
+
+/* NULL after the last. */
+const struct command *command_at(size_t index);
+
+void print_overview(void);
+void print_command_help(const struct command *command);
+void print_input_help(void);
+
+/* What the command line says of how to read the inputs. */
+struct corpus_options input_options(struct invocation *invocation);
+MUST_CHECK culprit_status open_inputs_with(struct invocation *invocation,
+                                           const struct corpus_options *options);
+MUST_CHECK culprit_status open_inputs(struct invocation *invocation);
+
+MUST_CHECK culprit_status open_table(struct table *table, const struct invocation *invocation,
+                                     const struct column *columns, size_t count);
+MUST_CHECK culprit_status finish_table(struct table *table, const struct invocation *invocation);
+
+/* The `consume` and `release` of a visitor whose job starts with a struct table, and whose result
+ * is a struct rows. */
+culprit_status append_rows(void *table, size_t index, void *rows, culprit_error *error);
+void release_rows(void *rows);
+
+/* Writes every version of the inputs to the store that -o names. */
+MUST_CHECK culprit_status store_inputs(struct invocation *invocation);
+
+typedef VECTOR(culprit_formula *) formula_list;
+
+/* The formulas that the command line names, or else those of `otherwise`. */
+MUST_CHECK culprit_status choose_formulas(formula_list *formulas,
+                                          const struct invocation *invocation,
+                                          const char *otherwise);
+void formula_list_release(formula_list *formulas);

@@ -1,0 +1,75 @@
+/* Opening the inputs and the output, as every command does. */
+#include "cli/command.h"
+#include "cli/console.h"
+
+static void on_warning(void *data, const char *version, const char *message)
+{
+    (void)data;
+    say_warning("%s%s%s", version ? version : "", version ? ": " : "", message);
+}
+
+static void on_skip(void *data, const char *version, const char *reason)
+{
+    struct invocation *invocation = data;
+    invocation->skipped++;
+    say_warning("left out %s: %s", version ? version : "an input", reason);
+}
+
+struct corpus_options input_options(struct invocation *invocation)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    return (struct corpus_options){
+        .patterns = arguments->texts[OPTION_SELECT].items,
+        .pattern_count = arguments->texts[OPTION_SELECT].count,
+        .output_path = option_text(arguments, OPTION_OUTPUT_STORE),
+        .keep_going = option_given(arguments, OPTION_KEEP_GOING),
+        .on_skip = on_skip,
+        .on_warning = on_warning,
+        .data = invocation,
+    };
+}
+
+culprit_status open_inputs_with(struct invocation *invocation, const struct corpus_options *options)
+{
+    const text_list *inputs = &invocation->arguments.inputs;
+    if (!inputs->count)
+        return fail_argument(invocation->error, "name at least one input");
+    return corpus_open(&invocation->corpus, invocation->context, inputs->items, inputs->count,
+                       options, invocation->error);
+}
+
+culprit_status open_inputs(struct invocation *invocation)
+{
+    const struct corpus_options options = input_options(invocation);
+    return open_inputs_with(invocation, &options);
+}
+
+culprit_status open_table(struct table *table, const struct invocation *invocation,
+                          const struct column *columns, size_t count)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    const enum table_format format =
+        (enum table_format)option_number(arguments, OPTION_FORMAT, TABLE_PLAIN);
+    const char *path = option_text(arguments, OPTION_OUTPUT);
+    TRY(table_open(table, format, span_is(span_of(path), "-") ? NULL : path, columns, count,
+                   invocation->error));
+    remove_on_interrupt(table->publication.partial_path);
+    return CULPRIT_OK;
+}
+
+culprit_status finish_table(struct table *table, const struct invocation *invocation)
+{
+    console_clear();
+    return table_finish(table, invocation->error);
+}
+
+culprit_status append_rows(void *table, size_t index, void *rows, culprit_error *error)
+{
+    (void)index;
+    return table_append(table, rows, error);
+}
+
+void release_rows(void *rows)
+{
+    rows_release(rows);
+}

@@ -1,0 +1,108 @@
+#include "cli/console.h"
+
+#include "io/write/escape.h"
+
+#include <limits.h>
+#include <omp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define SECONDS_BEFORE_BAR 0.5
+#define SECONDS_BETWEEN_DRAWINGS 0.1
+#define ERASE_LINE "\r\033[K"
+
+static bool is_quiet;
+static double started, last_drawn, furthest;
+static volatile sig_atomic_t bar_is_shown, has_doomed_file;
+static char doomed_file[PATH_MAX];
+
+static void draw_progress(double fraction, void *data)
+{
+    (void)data;
+    enum { WIDTH = 30 };
+    const double now = omp_get_wtime();
+    furthest = MIN(MAX(furthest, fraction), 1);
+    if (now - started < SECONDS_BEFORE_BAR || now - last_drawn < SECONDS_BETWEEN_DRAWINGS)
+        return;
+    char bar[WIDTH + 1] = {0};
+    for (int i = 0; i < WIDTH; i++)
+        bar[i] = i < (int)(furthest * WIDTH) ? '#' : '.';
+    last_drawn = now;
+    bar_is_shown = true;
+    fprintf(stderr, ERASE_LINE "[%s] %3d%%  %.0f s", bar, (int)(100 * furthest), now - started);
+}
+
+void console_clear(void)
+{
+    if (bar_is_shown && write(STDERR_FILENO, ERASE_LINE, sizeof ERASE_LINE - 1) >= 0)
+        bar_is_shown = false;
+}
+
+static void on_interrupt(int number)
+{
+    if (has_doomed_file)
+        unlink(doomed_file);
+    console_clear();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void remove_on_interrupt(const char *path)
+{
+    has_doomed_file = false;
+    has_doomed_file = path && snprintf(doomed_file, PATH_MAX, "%s", path) < PATH_MAX;
+}
+
+void console_begin(culprit_context *context, bool quiet)
+{
+    static const int fatal[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        if (signal(fatal[i], on_interrupt) == SIG_IGN)
+            signal(fatal[i], SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN); /* the write then fails, and says why */
+
+    is_quiet = quiet;
+    started = omp_get_wtime();
+    if (!quiet && isatty(STDERR_FILENO) && !span_is(span_of(getenv("TERM")), "dumb"))
+        context->on_progress = draw_progress;
+}
+
+static void say(const char *kind, const char *format, va_list arguments)
+{
+    char text[2 * sizeof(culprit_error)];
+    vsnprintf(text, sizeof text, format, arguments);
+    SCOPED_BUFFER(safe);
+    /* Our own second lines are indented; any other line break came from a name. */
+    for (struct span rest = span_of(text); rest.size;) {
+        escape_for_terminal(&safe, span_next_field(&rest, '\n'));
+        if (rest.size)
+            buffer_append_text(&safe, span_starts_with(rest, "    ") ? "\n" : "\\x0a");
+    }
+    console_clear();
+    fprintf(stderr, "culprit: %s%s\n", kind, safe.failed ? "out of memory" : buffer_text(&safe));
+}
+
+#define SAY(kind)                 \
+    va_list arguments;            \
+    va_start(arguments, format);  \
+    say(kind, format, arguments); \
+    va_end(arguments)
+
+void say_error(const char *format, ...)
+{
+    SAY("error: ");
+}
+
+void say_warning(const char *format, ...)
+{
+    SAY("warning: ");
+}
+
+void say_note(const char *format, ...)
+{
+    if (is_quiet)
+        return;
+    SAY("");
+}

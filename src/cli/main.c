@@ -1,0 +1,134 @@
+#include "cli/command.h"
+#include "cli/console.h"
+#include "io/store/container.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+enum { EXIT_USAGE = 2 };
+
+const struct command *command_at(size_t index)
+{
+    static const struct command *const commands[] = {
+        &command_rank,   &command_eval,   &command_import, &command_info,
+        &command_export, &command_verify, &command_merge,  &command_formulas,
+    };
+    return index < COUNT_OF(commands) ? commands[index] : NULL;
+}
+
+static const struct command *find_command(const char *name)
+{
+    struct suggestion suggestion = {.typed = span_of(name)};
+    for (size_t i = 0; command_at(i); i++) {
+        if (strcmp(command_at(i)->name, name) == 0)
+            return command_at(i);
+        suggestion_consider(&suggestion, command_at(i)->name);
+    }
+    suggestion_consider(&suggestion, name[0] == '-' ? "--help" : "help");
+    suggestion_consider(&suggestion, "--version");
+    if (suggestion.best)
+        say_error("unknown command '%s'; did you mean '%s'?", name, suggestion.best);
+    else
+        say_error("unknown command '%s'; 'culprit --help' lists them", name);
+    return NULL;
+}
+
+static void prepare_process(void)
+{
+    container_harden_process();
+    /* hwloc's plugins look for graphics cards, and take 10 ms to load. */
+    setenv("HWLOC_PLUGINS_PATH", "", 0);
+#ifdef __GLIBC__
+    /* Each version needs much the same memory as the last, so keep it instead of faulting it in. */
+    mallopt(M_MMAP_THRESHOLD, 16 * MIB);
+    mallopt(M_TRIM_THRESHOLD, 32 * MIB);
+#endif
+    /* Every store in a corpus stays open. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+static culprit_status invoke(const struct command *command, struct invocation *invocation,
+                             int count, char **words)
+{
+    struct arguments *arguments = &invocation->arguments;
+    TRY(arguments_parse(arguments, command->options, count, words, invocation->error));
+    if (option_given(arguments, OPTION_HELP)) {
+        print_command_help(command);
+        return CULPRIT_OK;
+    }
+    culprit_options options = CULPRIT_OPTIONS_INIT;
+    options.memory = option_number(arguments, OPTION_MEMORY, 0);
+    options.kernel = option_text(arguments, OPTION_KERNEL);
+    options.threads = (uint32_t)MIN(option_number(arguments, OPTION_THREADS, 0), UINT32_MAX);
+    options.pin_threads = 1;
+    TRY(culprit_context_new(&invocation->context, &options, invocation->error));
+    console_begin(invocation->context, option_given(arguments, OPTION_QUIET));
+    return command->run(invocation);
+}
+
+static int run_command(const struct command *command, int count, char **words)
+{
+    culprit_error error = {0};
+    struct invocation invocation = {.error = &error};
+    const culprit_status status = invoke(command, &invocation, count, words);
+    console_clear();
+    if (status != CULPRIT_OK)
+        say_error("%s", error.message);
+    if (status == CULPRIT_BAD_ARGUMENT)
+        fprintf(stderr, "usage: culprit %s %s; see 'culprit %s --help'\n", command->name,
+                command->operands, command->name);
+    culprit_corpus_free(invocation.corpus);
+    culprit_context_free(invocation.context);
+    arguments_release(&invocation.arguments);
+    return status == CULPRIT_OK             ? EXIT_SUCCESS
+           : status == CULPRIT_BAD_ARGUMENT ? EXIT_USAGE
+                                            : EXIT_FAILURE;
+}
+
+static int run_help(const char *topic)
+{
+    if (!topic) {
+        print_overview();
+    } else if (strcmp(topic, "inputs") == 0) {
+        print_input_help();
+    } else {
+        const struct command *command = find_command(topic);
+        if (!command)
+            return EXIT_USAGE;
+        print_command_help(command);
+    }
+    return EXIT_SUCCESS;
+}
+
+static int dispatch(int count, char **words)
+{
+    if (count < 2) {
+        print_overview();
+        return EXIT_USAGE;
+    }
+    const struct span first = span_of(words[1]);
+    if (span_is(first, "help") || span_is(first, "--help") || span_is(first, "-h"))
+        return run_help(words[2]);
+    if (span_is(first, "--version")) {
+        printf("culprit %s\n", culprit_version());
+        return EXIT_SUCCESS;
+    }
+    const struct command *command = find_command(words[1]);
+    return command ? run_command(command, count - 2, words + 2) : EXIT_USAGE;
+}
+
+int main(int count, char **words)
+{
+    prepare_process();
+    const int status = dispatch(count, words);
+    if (fflush(stdout) != 0) {
+        perror("culprit: error: cannot write the standard output");
+        return EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,41 @@
+#include "cli/options.h"
+
+const struct option_spec option_specs[OPTIONS] = {
+    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", "write the table to this file"},
+    [OPTION_OUTPUT_STORE] = {"output", 'o', VALUE_TEXT, "STORE.h5", "the store to write"},
+    [OPTION_OUTPUT_FOLDER] = {"output", 'o', VALUE_TEXT, "DIR", "the folder to write in"},
+    /* In the order of enum table_format. */
+    [OPTION_FORMAT] = {"format", 0, VALUE_CHOICE, "table|markdown|latex|csv|tsv|json",
+                       "how to print the table"},
+    [OPTION_SELECT] = {"select", 0, VALUE_TEXTS, "GLOB",
+                       "take only versions with such a name; may repeat"},
+    [OPTION_KEEP_GOING] =
+        {"keep-going", 0, VALUE_NONE, NULL,
+         "store what can be read, and report the rest; exits with 1 if any is left out"},
+    [OPTION_FORMULA] =
+        {"formula", 'f', VALUE_TEXTS, "LIST",
+         "formulas, separated by commas: names, 'all' or name=expression; may repeat"},
+    [OPTION_DISTINCT] = {"distinct", 0, VALUE_NONE, NULL,
+                         "count one test of each coverage and verdict"},
+    [OPTION_TOP] = {"top", 0, VALUE_POSITIVE_OR_ALL, "N|all",
+                    "how many to list, finishing a tie; 20 in a plain table, otherwise all"},
+    [OPTION_DEDUP] = {"dedup", 0, VALUE_CHOICE, "none|distinct|both",
+                      "count all tests, one of each coverage and verdict, or both"},
+    [OPTION_PER_VERSION] = {"per-version", 0, VALUE_NONE, NULL,
+                            "print each version instead of the summary"},
+    [OPTION_DENOMINATOR] = {"denominator", 0, VALUE_CHOICE, "components|source",
+                            "what EXAM and RCC are percentages of"},
+    [OPTION_RANKS] = {"ranks", 0, VALUE_CHOICE, "competition|dense",
+                      "count the higher components, or only their different scores"},
+    [OPTION_MACHINE] = {"machine", 0, VALUE_NONE, NULL,
+                        "show the kernel, threads and memory chosen here"},
+    [OPTION_THREADS] = {"threads", 0, VALUE_POSITIVE, "N",
+                        "threads to use; one per core by default"},
+    [OPTION_MEMORY] = {"memory", 0, VALUE_SIZE, "SIZE",
+                       "memory to plan for, such as 512M or 4G; matrices beyond it go to $TMPDIR"},
+    [OPTION_KERNEL] = {"kernel", 0, VALUE_TEXT, "NAME",
+                       "portable, popcnt, avx2, avx512 or neon; the fastest by default"},
+    [OPTION_QUIET] = {"quiet", 'q', VALUE_NONE, NULL,
+                      "no progress or notes; warnings and errors remain"},
+    [OPTION_HELP] = {"help", 'h', VALUE_NONE, NULL, "show this help"},
+};

@@ -1,0 +1,85 @@
+/* One table of options drives parsing, checking and help. */
+#pragma once
+
+#include "base/text.h"
+
+enum option {
+    OPTION_END, /* ends a command's list */
+    OPTION_OUTPUT,
+    OPTION_OUTPUT_STORE,
+    OPTION_OUTPUT_FOLDER,
+    OPTION_FORMAT,
+    OPTION_SELECT,
+    OPTION_KEEP_GOING,
+    OPTION_FORMULA,
+    OPTION_DISTINCT,
+    OPTION_TOP,
+    OPTION_DEDUP,
+    OPTION_PER_VERSION,
+    OPTION_DENOMINATOR,
+    OPTION_RANKS,
+    OPTION_MACHINE,
+    OPTION_THREADS,
+    OPTION_MEMORY,
+    OPTION_KERNEL,
+    OPTION_QUIET,
+    OPTION_HELP,
+    OPTIONS
+};
+
+enum value_kind {
+    VALUE_NONE,
+    VALUE_TEXT,
+    VALUE_TEXTS,  /* the option may repeat */
+    VALUE_CHOICE, /* one of the words in `value`, which bars separate; the first is the default */
+    VALUE_NUMBER,
+    VALUE_POSITIVE,
+    VALUE_POSITIVE_OR_ALL,
+    VALUE_SIZE,
+};
+
+struct option_spec {
+    const char *name;
+    char letter;
+    enum value_kind kind;
+    const char *value; /* its name in the help */
+    const char *help;
+};
+
+extern const struct option_spec option_specs[OPTIONS];
+
+typedef VECTOR(const char *) text_list;
+
+struct arguments {
+    text_list inputs;
+    text_list texts[OPTIONS];
+    uint64_t numbers[OPTIONS]; /* a number, a size, a choice's position, or UINT64_MAX for all */
+};
+
+MUST_CHECK culprit_status arguments_parse(struct arguments *arguments, const enum option *allowed,
+                                          int count, char **words, culprit_error *error);
+void arguments_release(struct arguments *arguments);
+
+static inline bool option_given(const struct arguments *arguments, enum option option)
+{
+    return arguments->texts[option].count > 0;
+}
+
+/* The last one given, or NULL. */
+static inline const char *option_text(const struct arguments *arguments, enum option option)
+{
+    const text_list *texts = &arguments->texts[option];
+    return texts->count ? texts->items[texts->count - 1] : NULL;
+}
+
+static inline uint64_t option_number(const struct arguments *arguments, enum option option,
+                                     uint64_t otherwise)
+{
+    return option_given(arguments, option) ? arguments->numbers[option] : otherwise;
+}
+
+static inline bool option_is(const struct arguments *arguments, enum option option,
+                             const char *choice)
+{
+    return span_is_caseless(span_of(option_text(arguments, option)), choice);
+}

@@ -1,0 +1,157 @@
+#include "cli/command.h"
+#include "cli/console.h"
+#include "engine/ranking.h"
+
+static const struct column columns[] = {
+    {"version", TEXT_COLUMN},
+    {"formula", TEXT_COLUMN},
+    {"component", TEXT_COLUMN},
+    {"score", 4},
+    {"best_rank", 0},
+    {"worst_rank", 0},
+    {"ef", 0},
+    {"ep", 0},
+    {"nf", 0},
+    {"np", 0},
+};
+
+enum { LEADING_CELLS = 2, TRAILING_CELLS = 7, PLAIN_TOP = 20, ROW_BYTES_GUESS = 100 };
+
+struct rank_job {
+    struct table table;
+    const culprit_corpus *corpus;
+    formula_list formulas;
+    culprit_dedup dedup;
+    uint64_t top;
+};
+
+struct ranked_version {
+    struct rows rows;
+    bool nothing_failed;
+};
+
+/* Cells that were formatted once, to be repeated. */
+struct cells {
+    size_t start, size;
+};
+
+static void put_class(struct rows *rows, const struct tie *tie, culprit_tally tally)
+{
+    rows_real(rows, tie->score);
+    rows_count(rows, tie->start + 1);
+    rows_count(rows, tie->end);
+    rows_count(rows, tally.ef);
+    rows_count(rows, tally.ep);
+    rows_count(rows, tally.nf);
+    rows_count(rows, tally.np);
+}
+
+static culprit_status list_suspects(struct rows *rows, const culprit_counts *counts,
+                                    const culprit_formula *formula, uint64_t top,
+                                    culprit_error *error)
+{
+    SCOPED(culprit_ranking_drop) culprit_ranking *ranking = NULL;
+    TRY(culprit_rank(&ranking, counts, formula, error));
+    const size_t listed =
+        top < ranking->size ? ranking_tie_at(ranking, top - 1)->end : ranking->size;
+    SCOPED_FREE struct cells *trailing = allocate_zeroed(counts->classes, sizeof *trailing);
+    TRY_MEMORY(trailing && buffer_reserve(&rows->text, listed * ROW_BYTES_GUESS), error);
+
+    struct cells leading = {.start = rows->text.size};
+    for (size_t position = 0; position < listed; position++) {
+        const struct ranked suspect = ranking->order[position];
+        if (position) {
+            rows_repeat(rows, leading.start, leading.size, LEADING_CELLS);
+        } else {
+            rows_text(rows, span_of(counts->spectrum->name));
+            rows_text(rows, span_of(culprit_formula_name(formula)));
+            leading.size = rows->text.size - leading.start;
+        }
+        char spare[SPARE_NAME_BYTES];
+        rows_text(rows, spectrum_component_label(counts->spectrum, suspect.component, spare));
+        struct cells *cells = &trailing[suspect.class];
+        if (cells->size) {
+            rows_repeat(rows, cells->start, cells->size, TRAILING_CELLS);
+        } else {
+            cells->start = rows->text.size;
+            put_class(rows, ranking_tie_at(ranking, position),
+                      counts_class_tally(counts, suspect.class));
+            cells->size = rows->text.size - cells->start;
+        }
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status rank_version(void *data, size_t index, culprit_spectrum **spectrum,
+                                   void *result, culprit_error *error)
+{
+    (void)index;
+    const struct rank_job *job = data;
+    struct ranked_version *version = result;
+    version->rows.table = &job->table;
+    version->nothing_failed = !(*spectrum)->failing;
+    if (version->nothing_failed)
+        return CULPRIT_OK;
+    SCOPED(culprit_counts_drop) culprit_counts *counts = NULL;
+    TRY(culprit_count(&counts, *spectrum, job->dedup, error));
+    for (size_t i = 0; i < job->formulas.count; i++)
+        TRY(list_suspects(&version->rows, counts, job->formulas.items[i], job->top, error));
+    return CULPRIT_OK;
+}
+
+static culprit_status print_version(void *data, size_t index, void *result, culprit_error *error)
+{
+    struct rank_job *job = data;
+    struct ranked_version *version = result;
+    if (version->nothing_failed)
+        say_warning("%s has no failing test, so there is nothing to rank",
+                    culprit_corpus_name(job->corpus, index));
+    return table_append(&job->table, &version->rows, error);
+}
+
+static void release_job(struct rank_job *job)
+{
+    table_release(&job->table);
+    formula_list_release(&job->formulas);
+}
+
+static culprit_status run_rank(struct invocation *invocation)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    SCOPED(release_job) struct rank_job job = {0};
+    TRY(choose_formulas(&job.formulas, invocation, "ochiai"));
+    TRY(open_inputs(invocation));
+    TRY(open_table(&job.table, invocation, columns, COUNT_OF(columns)));
+    const bool plain = job.table.format == TABLE_PLAIN;
+    job.corpus = invocation->corpus;
+    job.dedup =
+        option_given(arguments, OPTION_DISTINCT) ? CULPRIT_DEDUP_DISTINCT : CULPRIT_DEDUP_NONE;
+    job.top = option_number(arguments, OPTION_TOP, plain ? PLAIN_TOP : UINT64_MAX);
+    if (plain && culprit_corpus_size(job.corpus) == 1)
+        table_hide(&job.table, "version");
+
+    const struct visitor visitor = {
+        .needs_names = true,
+        .result_bytes_per_component = ROW_BYTES_GUESS * job.formulas.count,
+        .produce = rank_version,
+        .consume = print_version,
+        .release = release_rows,
+        .result_size = sizeof(struct ranked_version),
+    };
+    TRY(corpus_visit(job.corpus, &visitor, &job, invocation->error));
+    return finish_table(&job.table, invocation);
+}
+
+const struct command command_rank = {
+    .name = "rank",
+    .operands = "INPUT... [OPTIONS]",
+    .summary = "list the most suspicious code",
+    .details =
+        "Ranks the components of each version, most suspicious first, by Ochiai unless -f says "
+        "otherwise. ef and ep are the failing and passing tests that ran a component; nf and "
+        "np are those that did not. Components that tie share a best and a worst rank.",
+    .example = "siemens.h5 --select tcas/v1 -f ochiai,dstar2 --top 5",
+    .options = (const enum option[]){OPTION_FORMULA, OPTION_DISTINCT, OPTION_TOP, READING_OPTIONS,
+                                     TABLE_OPTIONS, COMMON_OPTIONS},
+    .run = run_rank,
+};
