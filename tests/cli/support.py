@@ -1,0 +1,97 @@
+"""Running the real program, and making small inputs for it."""
+import csv
+import io
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CULPRIT_BUILD", ROOT / "build"))
+PROGRAM = BUILD / "culprit"
+MID = ROOT / "datasets/mid"
+SIEMENS = ROOT / "datasets/siemens"
+SANITIZED = "CULPRIT_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+# Data that may not be redistributed. Tests on it skip where it is absent.
+OUTSIDE = Path(os.environ.get("CULPRIT_DATA", ROOT.parent / "shared/data"))
+needs_outside_data = pytest.mark.skipif(
+    not OUTSIDE.is_dir(), reason="set CULPRIT_DATA to the folder of third-party data"
+)
+not_sanitized = pytest.mark.skipif(SANITIZED, reason="does not work under the sanitizers")
+
+# A sanitizer's report must not be mistaken for a refusal of bad input.
+os.environ["ASAN_OPTIONS"] = "exitcode=99:allocator_may_return_null=1"
+os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+
+
+def run(*arguments, status=0, prefix=(), **options):
+    command = [*prefix, PROGRAM, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, timeout=120, **options)
+    result.stdout = result.stdout.decode(errors="surrogateescape")
+    result.stderr = result.stderr.decode(errors="surrogateescape")
+    assert status is None or result.returncode == status, result.stderr
+    return result
+
+
+def table(*arguments, **options):
+    text = run(*arguments, "--format", "csv", **options).stdout
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def refusal(*arguments, status=1, **options):
+    """The message of a command that must fail and print no results."""
+    result = run(*arguments, status=status, **options)
+    assert result.stdout == ""
+    return result.stderr
+
+
+def read_tsv(path):
+    with open(path) as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def write_files(folder, **files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def write_version(folder, rows, names=None, **files):
+    """Rows are written like "101-"."""
+    names = names or [f"a.c#{i + 1}" for i in range(len(rows[0]) - 1)]
+    matrix = "".join(" ".join(row) + "\n" for row in rows)
+    return write_files(folder, matrix=matrix, spectra="\n".join(names) + "\n", **files)
+
+
+def random_rows(random, tests, components):
+    return [
+        format(random.getrandbits(components), f"0{components}b") + random.choice("+++-")
+        for _ in range(tests)
+    ]
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def run_script(script, folder):
+    """Runs commands from the docs, with the program on the PATH."""
+    environment = {**os.environ, "PATH": f"{BUILD}:/usr/bin:{os.environ['PATH']}"}
+    result = subprocess.run(
+        ["bash", "-ec", script], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def usable_kernels():
+    settings = {row["setting"]: row["value"] for row in table("info", "--machine")}
+    return settings["usable_kernels"].split()

@@ -1,0 +1,75 @@
+#include "engine/builder.h"
+#include "io/version_name.h"
+#include "io/write/escape.h"
+#include "unit.h"
+
+static void numbers_in_names_sort_as_numbers(void)
+{
+    static const char *const sorted[] = {"",     "a",     "a/v02",   "a/v2",
+                                         "a/v9", "a/v10", "a/v10x",  "a/v99999999999999999999999",
+                                         "a2",   "b",     "\xc3\xa9"};
+    for (size_t i = 0; i < COUNT_OF(sorted); i++)
+        for (size_t j = 0; j < COUNT_OF(sorted); j++)
+            CU_ASSERT(COMPARE(compare_naturally(sorted[i], sorted[j]), 0) == COMPARE(i, j));
+}
+
+static bool escapes_to(void (*escape)(struct buffer *, struct span), const char *text,
+                       const char *expected)
+{
+    SCOPED_BUFFER(out);
+    escape(&out, span_of(text));
+    return strcmp(buffer_text(&out), expected) == 0;
+}
+
+static void text_stays_text(void)
+{
+    CU_ASSERT(escapes_to(escape_for_terminal, "\033[2J\xc3\xa9\xff\xc2\x9b",
+                         "\\x1b[2J\xc3\xa9\\xff\\xc2\\x9b"));
+    CU_ASSERT(escapes_to(escape_for_terminal, "\xc0\xaf\xed\xa0\x80", "\\xc0\\xaf\\xed\\xa0\\x80"));
+    CU_ASSERT(escapes_to(escape_for_csv, "=cmd(\"a\",1)", "\"'=cmd(\"\"a\"\",1)\""));
+    CU_ASSERT(escapes_to(escape_for_tsv, "@a\tb\\", "'@a\\tb\\\\"));
+    CU_ASSERT(escapes_to(escape_for_json, "</a>\"\n\xff", "\"\\u003c/a>\\\"\\u000a\\\\xff\""));
+    CU_ASSERT(escapes_to(escape_for_markdown, "a|<b>*", "a\\|\\<b\\>\\*"));
+    CU_ASSERT(escapes_to(escape_for_latex, "\\x{a_b}#", "\\textbackslash{}x\\{a\\_b\\}\\#"));
+    CU_ASSERT(display_width(span_of("e\xcc\x81\xe6\xbc\xa2")) == 3);
+}
+
+static void programs_come_from_names(void)
+{
+    static const char *const cases[][2] = {{"tcas/v1", "tcas"},
+                                           {"d4j/Lang-37", "Lang"},
+                                           {"a/b/Lang/37", "Lang"},
+                                           {"lone", "?"},
+                                           {"x-y", "?"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        CU_ASSERT(span_is(program_of_version(span_of(cases[i][0]), span_of("?")), cases[i][1]));
+}
+
+static void locations_come_from_names(void)
+{
+    static const struct {
+        const char *name, *file, *function;
+        uint32_t line;
+    } cases[] = {
+        {"tcas.c#75", "tcas.c", "", 75},
+        {"src/a:b.py:9", "src/a:b.py", "", 9},
+        {"shop.cart.Cart$Item#41", "shop/cart/Cart.java", "", 41},
+        {"shop.cart$Cart$Item#cost(int):41", "shop/cart/Cart.java", "shop.cart$Cart$Item#cost(int)",
+         41},
+        {"$Cart#<clinit>():2", "Cart.java", "$Cart#<clinit>()", 2},
+        {"shop.Cart:add(int):12", "shop/Cart.java", "shop.Cart:add(int)", 12},
+        {"anything", "", "", 0},
+    };
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = spectrum_new(NULL, "names");
+    SCOPED_BUFFER(spare);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        REQUIRE(names_add(&spectrum->component_names, span_of(cases[i].name)));
+        const struct whereabouts where = spectrum_locate(spectrum, i, &spare);
+        CU_ASSERT(span_is(where.file, cases[i].file) && span_is(where.function, cases[i].function));
+        CU_ASSERT(where.line == cases[i].line);
+    }
+}
+
+CU_TestInfo text_tests[] = {TEST(numbers_in_names_sort_as_numbers), TEST(text_stays_text),
+                            TEST(programs_come_from_names), TEST(locations_come_from_names),
+                            CU_TEST_INFO_NULL};
