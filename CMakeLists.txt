@@ -61,6 +61,7 @@ target_link_libraries(culprit PRIVATE culprit_dependencies ${HDF5_C_LIBRARIES})
 target_include_directories(culprit INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
                                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(culprit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(culprit PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 add_library(culprit::culprit ALIAS culprit)
 
 # The same code with its insides visible, for the program and the tests.
@@ -81,6 +82,7 @@ include(cmake/Install.cmake)
 if(CULPRIT_TESTS AND CUNIT_FOUND)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 elseif(CULPRIT_TESTS)
   message(STATUS "CUnit was not found, so the tests are not built")
 endif()

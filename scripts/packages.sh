@@ -12,7 +12,7 @@
         kernel_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
     fi
     lint_packages=(git clang-format clang-tidy libomp-dev shellcheck black flake8 mypy)
-    bench_packages=(libcunit1-dev python3 python3-numpy python3-matplotlib zstd)
+    bench_packages=(libcunit1-dev python3 python3-numpy python3-matplotlib zstd time)
 }
 
 # Installs those of the named packages that are missing. Without apt, it only names them.
@@ -47,4 +47,9 @@ build_in() {
     shift 2
     cmake -S . -B "$folder" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF "$@" >&2
     cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2
+}
+
+# Debian's Python packages belong to its own interpreter, which need not be first on the PATH.
+system_python() {
+    if [[ -x /usr/bin/python3 ]]; then echo /usr/bin/python3; else echo python3; fi
 }

@@ -225,8 +225,7 @@ culprit_status add_checked_name(struct names *names, struct span name, culprit_e
         return fail_limit(error, "a name is longer than the limit of %zu bytes", NAME_BYTES_MAX);
     if (memchr(name.data, '\0', name.size))
         return fail_input(error, "a name holds a NUL byte; save the file as UTF-8 text");
-    if (names_count(names) >= MAX(TESTS_MAX, COMPONENTS_MAX) ||
-        names->text.size + name.size >= NAME_LIST_BYTES_MAX)
+    if (names_count(names) >= COMPONENTS_MAX || names->text.size + name.size >= NAME_LIST_BYTES_MAX)
         return fail_limit(error, "more names than the limit of %u, or of 2 GiB", COMPONENTS_MAX);
     TRY_MEMORY(names_add(names, name), error);
     return CULPRIT_OK;

@@ -21,7 +21,7 @@ culprit_status parallel_run_on(const culprit_context *context, unsigned workers,
     culprit_status status = CULPRIT_OK;
     /* The team is always whole: libgomp ends the threads that a smaller one leaves out, and their
      * successors would inherit this thread's pinning. */
-#pragma omp parallel num_threads(context->threads)
+#pragma omp parallel num_threads(atomic_load(&context->threads))
     {
         const unsigned worker = (unsigned)omp_get_thread_num();
         culprit_error own_error;

@@ -65,6 +65,8 @@ static culprit_status run_pass(struct pass *pass, const culprit_spectrum *spectr
 {
     TRY(count_weighted(pass->counts, spectrum, pass->weights, pass->views, error));
     const size_t scorings = pass->views * pass->study->formula_count;
+    if (!scorings)
+        return CULPRIT_OK;
     const bool alone = parallel_workers(spectrum->context, scorings) == 1;
     pass->scorings_per_task =
         alone ? scorings : divide_up(LANES_WORTH_A_TASK, pass->counts[0]->lanes);

@@ -1,0 +1,244 @@
+"""Measures culprit against its targets, checks each result, and prints a Markdown table."""
+import argparse
+import csv
+import gzip
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import BUILD, ROOT, culprit, medians, output, peak_megabytes, require, rows
+from workloads import Workloads, check_evaluation, check_ranking
+
+SIEMENS = ROOT / "datasets/siemens"
+EVERYTHING = "-f", "all", "--dedup", "both"
+
+
+@dataclass
+class Figure:
+    job: str
+    detail: str
+    value: float
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def row(self) -> str:
+        target, met = "", True
+        if self.at_most is not None:
+            target, met = f"≤ {self.at_most:g}", self.value <= self.at_most
+        if self.at_least is not None:
+            target, met = f"≥ {self.at_least:g}", self.value >= self.at_least
+        value = f"{self.value:.{2 if self.value < 100 else 0}f}"
+        return f"| {self.job} | {self.detail} | {value} | {target}{'' if met else ', **missed**'} |"
+
+
+def ratio(job: str, over: float, under: float, **target: float) -> Figure:
+    return Figure(job, f"{1000 * over:.4g} / {1000 * under:.4g} ms", over / under, **target)
+
+
+def text(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    version = work.text(5000, 50000)
+    store = work.store(version)
+    check_ranking(culprit("rank", version), version)
+    check_ranking(culprit("rank", store), version)
+    times = medians(
+        ["wc", "-l", version / "matrix"],
+        culprit("rank", version, "--top", "all", "--format", "csv"),
+        [sys.executable, ROOT / "bench/yardstick.py", version],
+        culprit("import", version, "-o", store),
+        culprit("rank", store, "--top", "all", "--format", "csv"),
+    )
+    lines, rank, numpy, imported, stored = times
+    yield ratio("`rank` of 5,000 × 50,000 text / `wc -l`", rank, lines, at_most=1.25)
+    yield ratio("tuned numpy / that `rank`", numpy, rank, at_least=2)
+    yield ratio("`import` of that text / `wc -l`", imported, lines, at_most=2)
+    yield ratio("tuned numpy / `rank` of its store", numpy, stored)
+    sizes = (version / "matrix").stat().st_size, store.stat().st_size
+    detail = f"{sizes[0] / 1e6:.0f} / {sizes[1] / 1e6:.2f} MB"
+    yield Figure("that text / its store", detail, sizes[0] / sizes[1], at_least=350)
+    if options.plot:
+        plot(
+            options.plot,
+            {
+                "numpy, from text": numpy,
+                "wc -l": lines,
+                "culprit, from text": rank,
+                "culprit, from its store": stored,
+            },
+        )
+
+
+def plot(path: Path, seconds: dict[str, float]) -> None:
+    import matplotlib
+
+    matplotlib.use("svg")
+    matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "culprit"})
+    from matplotlib import pyplot
+
+    figure, axes = pyplot.subplots(figsize=(7, 2.3), layout="constrained")
+    colours = ["#1f6fb2" if "culprit" in name else "#999999" for name in seconds]
+    bars = axes.barh(list(seconds), [1000 * s for s in seconds.values()], color=colours)
+    axes.bar_label(bars, fmt="%.0f ms", padding=4)
+    axes.set(title="Ranking 5,000 tests × 50,000 lines (500 MB of text)", xticks=[])
+    axes.margins(x=0.12)
+    axes.invert_yaxis()
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def corpus(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    tree = work.tree(48, 2000, 20000, 48)
+    store = work.store(tree)
+    check_evaluation(store, tree)
+    ours, zstd = medians(
+        culprit("eval", store, *EVERYTHING), ["zstd", "-t", work.packed_bits(tree)]
+    )
+    job = "`eval -f all --dedup both`, 48 of 2,000 × 20,000 / `zstd -t` of their bits"
+    yield ratio(job, ours, zstd, at_most=1.25)
+
+
+def siemens(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    store = work.store(SIEMENS / "siemens.tar.zst")
+    found = {
+        (r["version"], r["formula"], r["dedup"]): (r["best_rank"], r["worst_rank"])
+        for r in rows(culprit("eval", store, *EVERYTHING, "--per-version"))
+    }
+    with open(SIEMENS / "expected.tsv") as file:
+        for r in csv.DictReader(file, delimiter="\t"):
+            key = (
+                f"{r['program']}/{r['version']}",
+                r["formula"],
+                r["dedup"].replace("original", "none"),
+            )
+            require(found[key] == (r["best_rank"], r["worst_rank"]), f"the ranks of {key}")
+    if not options.reference:
+        print("skipped: the Siemens comparison needs --reference", file=sys.stderr)
+        return
+    folder = work.folder / "siemens"
+    output(culprit("export", store, "-o", folder))
+    script = (
+        "import pathlib, runpy, sys; r = runpy.run_path(sys.argv[1]);"
+        "[r['evaluate'](*r['load'](v)) for v in pathlib.Path(sys.argv[2]).glob('*/v*')]"
+    )
+    python = [sys.executable, "-c", script, options.reference, folder]
+    theirs, ours = medians(python, culprit("eval", store, *EVERYTHING), runs=5)
+    yield ratio("exact Python, 11 formulas / that `eval`, on Siemens", theirs, ours, at_least=25)
+
+
+def kernel(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    name, *rates = output([BUILD / "bench/bench_kernel"]).split()
+    memory, read, cached, scalar = map(float, rates)
+    job = f"{name} count / a bare read, from memory"
+    yield Figure(job, f"{memory:.1f} / {read:.1f} GB/s", memory / read, at_least=0.85)
+    job = f"{name} count / scalar POPCNT, in L2"
+    yield Figure(job, f"{cached:.1f} / {scalar:.1f} GB/s", cached / scalar, at_least=1.7)
+
+
+def threads(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    many, huge = work.tree(480, 2000, 20000, 48), work.text(20000, 200000)
+    small = work.store(work.tree(10000, 200, 200, 500))
+    check_evaluation(work.store(many), many)
+    check_ranking(culprit("rank", work.store(huge)), huge)
+    jobs = {
+        "`eval` of 480 versions": culprit("eval", work.store(many), *EVERYTHING),
+        "`rank` of 20,000 × 200,000 text": culprit("rank", huge),
+        "`eval` of its store": culprit("eval", work.store(huge), *EVERYTHING),
+        "`eval` of that text among 10,000 small versions": culprit("eval", small, huge),
+    }
+    for job, command in jobs.items():
+        pair = [*command, "--threads", 1], [*command, "--threads", 2]
+        require(output(pair[0]) == output(pair[1]), job)
+        yield ratio(f"one thread / two: {job}", *medians(*pair, runs=7), at_least=1.8)
+
+
+def growth(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    versions = work.text(2000, 20000), work.text(20000, 20000), work.text(2000, 200000)
+    for version in versions:
+        check_ranking(culprit("rank", version), version)
+    base, tall, wide = medians(*(culprit("rank", v, "--format", "csv") for v in versions))
+    yield ratio("10 × the tests: `rank` of text", tall, base, at_most=11)
+    yield ratio("10 × the components: `rank` of text", wide, base, at_most=11)
+    stores = [work.store(work.tree(count, 2000, 20000, 48)) for count in (480, 48)]
+    times = medians(*(culprit("eval", store, *EVERYTHING) for store in stores), runs=11)
+    yield ratio("10 × the versions: `eval`", *times, at_most=11)
+
+
+def memory(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    path = work.folder / "streamed.h5"
+    peak, seconds = peak_megabytes([BUILD / "bench/bench_stream", path, 100000, 1000000, 512])
+    job = "peak MB, 512M budget: stream, store and rank 100,000 × 1,000,000"
+    yield Figure(job, f"{seconds:.0f} s, a store of {path.stat().st_size / 1e6:.0f} MB", peak, 1000)
+    huge = work.text(20000, 200000)
+    jobs = {
+        "`import` of 20,000 × 200,000 text": culprit("import", huge, "-o", path),
+        "`rank` of its store": culprit("rank", path, "--format", "csv"),
+        "`rank` of the text": culprit("rank", huge, "--format", "csv"),
+    }
+    for job, command in jobs.items():
+        peak, seconds = peak_megabytes([*command, "--memory", "128M"])
+        yield Figure(f"peak MB, `--memory 128M`: {job}", f"{seconds:.2f} s", peak, at_most=256)
+    check_ranking(culprit("rank", path, "--memory", "128M"), huge)
+
+
+def small(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    trees = work.tree(10000, 200, 200, 500), work.tree(100, 2000, 2000, 100)
+    for tree in trees:
+        check_evaluation(work.store(tree), tree)
+    for formulas in "ochiai", "all":
+        times = medians(*(culprit("eval", work.store(t), "-f", formulas) for t in trees))
+        job = f"`eval -f {formulas}`: 10,000 of 200 × 200 / 100 of 2,000 × 2,000"
+        yield ratio(job, *times, at_most=2)
+    stores = work.store(trees[0]), work.store(work.tree(100, 200, 200, 500))
+    picks = [culprit("rank", store, "--select", "v77") for store in stores]
+    check_ranking(picks[0], trees[0] / "v77")
+    yield ratio("`rank --select` among 10,000 versions / among 100", *medians(*picks, runs=101))
+
+
+def real(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    if not options.real:
+        print("skipped: real matrices need --real", file=sys.stderr)
+        return
+    store, folder = work.store(options.real), work.folder / "real"
+    output(culprit("export", store, "-o", folder))
+    matrices = sorted(folder.rglob("matrix"))
+    for row in rows(culprit("info", store)):
+        path = next((options.real / row["version"]).glob("matrix*"))
+        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        cells = int(row["tests"]) * int(row["components"])
+        require(round(float(row["density"]) * cells) == data.count(b"1"), f"the density of {path}")
+    ranks = [culprit("rank", source, "--format", "csv") for source in (folder, store)]
+    require(output(ranks[0]) == output(ranks[1]), "the real rankings")
+    imports = culprit("import", folder, "-o", work.folder / "real.h5")
+    lines, rank, stored, imported = medians(["wc", "-l", *matrices], *ranks, imports)
+    name = f"{len(matrices)} real matrices"
+    yield ratio(f"{name}: `rank` of the text / `wc -l`", rank, lines)
+    yield ratio(f"{name}: `rank` of the store / `wc -l`", stored, lines)
+    yield ratio(f"{name}: `import` / `wc -l`", imported, lines)
+    sizes = sum(path.stat().st_size for path in matrices), store.stat().st_size
+    detail = f"{sizes[0] / 1e6:.0f} / {sizes[1] / 1e6:.2f} MB"
+    yield Figure(f"{name}: the text / the store", detail, sizes[0] / sizes[1])
+
+
+Benchmark = Callable[[Workloads, argparse.Namespace], Iterator[Figure]]
+BENCHMARKS: list[Benchmark] = [text, corpus, siemens, kernel, threads, growth, memory, small, real]
+
+
+def main() -> None:
+    names = [benchmark.__name__ for benchmark in BENCHMARKS]
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    parser.add_argument("--work", type=Path, default=BUILD / "workloads", help="needs 17 GB")
+    parser.add_argument("--real", type=Path, help="a folder of real versions, such as Defects4J's")
+    parser.add_argument("--reference", type=Path, help="a Python ranker with load() and evaluate()")
+    parser.add_argument("--plot", type=Path, help="an SVG file to draw the first figures in")
+    options = parser.parse_args()
+    work = Workloads(options.work.resolve())
+    print("| job | measured | result | target |\n|---|--:|--:|---|")
+    for benchmark in BENCHMARKS:
+        if benchmark.__name__ in options.only:
+            for figure in benchmark(work, options):
+                print(figure.row(), flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,76 @@
+"""The benchmarks' inputs, and numpy's answers for them. Text is generated once and kept."""
+import csv
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import yardstick
+from measure import Command, culprit, output, require, rows
+
+
+class Workloads:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.imported: set[Path] = set()
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def text(self, tests: int, components: int, seed: int = 1) -> Path:
+        folder = self.folder / f"text/{tests}x{components}/{seed}"
+        if not (folder / "ochiai.csv").exists():
+            yardstick.generate(folder, tests, components, seed)
+            (folder / "ochiai.csv").write_text(yardstick.rank(folder))
+        return folder
+
+    def tree(self, versions: int, tests: int, components: int, different: int) -> Path:
+        """Versions that cycle through some different matrices, too far apart to share a chunk."""
+        folder = self.folder / f"tree/{versions}x{tests}x{components}"
+        folder.mkdir(parents=True, exist_ok=True)
+        for i in range(versions):
+            if not (folder / f"v{i}").exists():
+                (folder / f"v{i}").symlink_to(self.text(tests, components, 1 + i % different))
+        return folder
+
+    def store(self, source: Path) -> Path:
+        """Imported afresh in each run, so that it is the work of the program being measured."""
+        path = self.folder / f"{source.parent.name}-{source.name}.h5"
+        if path not in self.imported:
+            output(culprit("import", source, "-o", path))
+            self.imported.add(path)
+        return path
+
+    def packed_bits(self, tree: Path) -> Path:
+        """Every version's bits, component-major, in one file compressed at zstd's level 3."""
+        path = self.folder / f"{tree.name}.zst"
+        if not path.exists():
+            parts = []
+            for version in sorted(tree.iterdir()):
+                width = 2 * len((version / "spectra").read_text().split()) + 2
+                cells = np.fromfile(version / "matrix", np.uint8).reshape(-1, width)[:, :-2:2]
+                parts.append(np.packbits(np.ascontiguousarray(cells.T) == ord("1"), 1).tobytes())
+            subprocess.run(["zstd", "-3", "-q", "-o", path], input=b"".join(parts), check=True)
+        return path
+
+
+def numpy_scores(version: Path) -> dict[str, float]:
+    with open(version / "ochiai.csv") as file:
+        return {name: float(score) for name, score in csv.reader(file)}
+
+
+def check_ranking(command: Command, version: Path) -> None:
+    expected = numpy_scores(version)
+    found = {row["component"]: float(row["score"]) for row in rows(command)}
+    agree = all(abs(found[name] - score) < 1e-12 for name, score in expected.items())
+    require(agree and len(found) == len(expected), f"the ranking of {version}")
+
+
+def check_evaluation(store: Path, tree: Path) -> None:
+    found = rows(culprit("eval", store, "-f", "ochiai", "--per-version"))
+    require(len(found) == len(list(tree.iterdir())), f"the versions of {store}")
+    for row in found[:: max(len(found) // 48, 1)]:
+        version = tree / row["version"]
+        by_name = numpy_scores(version)
+        scores = np.array(list(by_name.values()))
+        fault = by_name[(version / "faults").read_text().strip()]
+        expected = 1 + (scores > fault + 1e-12).sum(), (scores >= fault - 1e-12).sum()
+        ranks = row["best_rank"], row["worst_rank"]
+        require(row["status"] != "ok" or ranks == tuple(map(str, expected)), f"ranks of {version}")
