@@ -34,6 +34,11 @@ MUST_CHECK bool names_add_all(struct names *names, const struct names *more);
 /* Finds the strings in a `text` that was filled directly. Bytes after the last NUL are dropped. */
 MUST_CHECK bool names_index(struct names *names);
 
+static inline void names_clear(struct names *names)
+{
+    names->text.size = names->starts.count = 0;
+}
+
 void names_release(struct names *names);
 
 #define SCOPED_NAMES(name) SCOPED(names_release) struct names name = {0}

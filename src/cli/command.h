@@ -23,13 +23,17 @@ struct command {
     culprit_status (*run)(struct invocation *invocation);
 };
 
-#define READING_OPTIONS OPTION_SELECT
+#define FORMULA_OPTIONS OPTION_FORMULA, OPTION_FORMULA_FILE
+#define LEVEL_OPTIONS OPTION_LEVEL, OPTION_AGGREGATE
+#define READING_OPTIONS                                                                \
+    OPTION_SELECT, OPTION_TRUTH, OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, \
+        OPTION_EXCLUDE_TESTS
 #define TABLE_OPTIONS OPTION_FORMAT, OPTION_OUTPUT
 #define COMMON_OPTIONS \
     OPTION_THREADS, OPTION_MEMORY, OPTION_KERNEL, OPTION_QUIET, OPTION_HELP, OPTION_END
 
-extern const struct command command_rank, command_eval, command_import, command_info,
-    command_export, command_verify, command_merge, command_formulas;
+extern const struct command command_rank, command_eval, command_compare, command_import,
+    command_info, command_export, command_verify, command_merge, command_formulas;
 
 /* NULL after the last. */
 const struct command *command_at(size_t index);
@@ -58,8 +62,9 @@ MUST_CHECK culprit_status store_inputs(struct invocation *invocation);
 
 typedef VECTOR(culprit_formula *) formula_list;
 
-/* The formulas that the command line names, or else those of `otherwise`. */
+/* The formulas that the command line names, or else those of `otherwise`. A baseline is among them,
+ * and its position goes to *baseline, which may be NULL for a command that takes none. */
 MUST_CHECK culprit_status choose_formulas(formula_list *formulas,
                                           const struct invocation *invocation,
-                                          const char *otherwise);
+                                          const char *otherwise, size_t *baseline);
 void formula_list_release(formula_list *formulas);

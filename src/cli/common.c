@@ -15,12 +15,24 @@ static void on_skip(void *data, const char *version, const char *reason)
     say_warning("left out %s: %s", version ? version : "an input", reason);
 }
 
+static struct patterns patterns_of(const struct arguments *arguments, enum option option)
+{
+    return (struct patterns){arguments->texts[option].items, arguments->texts[option].count};
+}
+
 struct corpus_options input_options(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
     return (struct corpus_options){
         .patterns = arguments->texts[OPTION_SELECT].items,
         .pattern_count = arguments->texts[OPTION_SELECT].count,
+        .truth_path = option_text(arguments, OPTION_TRUTH),
+        .reshaping.components = {patterns_of(arguments, OPTION_INCLUDE),
+                                 patterns_of(arguments, OPTION_EXCLUDE)},
+        .reshaping.tests = {patterns_of(arguments, OPTION_INCLUDE_TESTS),
+                            patterns_of(arguments, OPTION_EXCLUDE_TESTS)},
+        .reshaping.level = (enum level)option_number(arguments, OPTION_LEVEL, LEVEL_LINE),
+        .reshaping.merge_coverage = option_is(arguments, OPTION_AGGREGATE, "merge"),
         .output_path = option_text(arguments, OPTION_OUTPUT_STORE),
         .keep_going = option_given(arguments, OPTION_KEEP_GOING),
         .on_skip = on_skip,

@@ -2,6 +2,9 @@
 
 static culprit_status run_eval(struct invocation *invocation)
 {
+    if (option_given(&invocation->arguments, OPTION_PER_VERSION) &&
+        option_given(&invocation->arguments, OPTION_BY))
+        return fail_argument(invocation->error, "choose one of --per-version and --by");
     SCOPED(experiment_release) struct experiment experiment = {0};
     TRY(experiment_init(&experiment, invocation));
     TRY(open_inputs(invocation));
@@ -21,7 +24,7 @@ const struct command command_eval = {
         "number of versions whose fault is among the first N when ties are read in random "
         "order. A plain table puts the best formula first, and shows fewer columns.",
     .example = "siemens.h5 -f ochiai,op2,hybrid --dedup both",
-    .options = (const enum option[]){EXPERIMENT_OPTIONS, OPTION_PER_VERSION, READING_OPTIONS,
-                                     TABLE_OPTIONS, COMMON_OPTIONS},
+    .options = (const enum option[]){OPTION_PER_VERSION, OPTION_BY, EXPERIMENT_OPTIONS,
+                                     READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_eval,
 };

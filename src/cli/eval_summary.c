@@ -134,7 +134,9 @@ static culprit_status put_group(struct rows *rows, const struct summary *summary
 culprit_status eval_summary(struct invocation *invocation, const struct experiment *experiment)
 {
     culprit_error *error = invocation->error;
-    SCOPED(summary_release) struct summary summary = {.experiment = *experiment};
+    SCOPED(summary_release)
+    struct summary summary = {.experiment = *experiment,
+                              .by_program = option_given(&invocation->arguments, OPTION_BY)};
     SCOPED_TABLE(table);
     TRY(open_table(&table, invocation, columns, COUNT_OF(columns)));
     if (!summary.by_program) {

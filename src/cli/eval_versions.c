@@ -63,7 +63,7 @@ static culprit_status list_version(void *data, size_t index, culprit_spectrum **
         rows_text(rows, span_of(treatment_formula(study, i / study->repeats)));
         rows_text(rows, span_of(treatment_dedup(study, i / study->repeats)));
         rows_text(rows, span_of(outcome_names[trial->outcome]));
-        rows_count(rows, spectrum->components);
+        rows_count(rows, spectrum_as_ranked(spectrum)->components);
         if (trial->placements)
             put_placement(rows, &trial->placements[i], trial->lines);
         else

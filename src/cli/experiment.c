@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { RANKINGS_MAX = 10000000 };
+
 const char *const outcome_names[OUTCOMES] = {
     [CULPRIT_RANKED] = "ok",
     [CULPRIT_NO_FAILING_TEST] = "no-failing-test",
@@ -19,7 +21,9 @@ const char *const dedup_names[2] = {
 culprit_status experiment_init(struct experiment *experiment, const struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
-    TRY(choose_formulas(&experiment->formulas, invocation, "all"));
+    culprit_error *error = invocation->error;
+    experiment->baseline = NO_BASELINE;
+    TRY(choose_formulas(&experiment->formulas, invocation, "all", &experiment->baseline));
     const bool distinct_only = option_is(arguments, OPTION_DEDUP, "distinct");
     experiment->by_source_lines = option_is(arguments, OPTION_DENOMINATOR, "source");
     experiment->study = (struct study){
@@ -29,8 +33,20 @@ culprit_status experiment_init(struct experiment *experiment, const struct invoc
                    CULPRIT_DEDUP_DISTINCT},
         .dedup_count = option_is(arguments, OPTION_DEDUP, "both") ? 2 : 1,
         .ranks = option_is(arguments, OPTION_RANKS, "dense") ? RANKS_DENSE : RANKS_COMPETITION,
-        .repeats = 1,
+        .sample = option_number(arguments, OPTION_SAMPLE, 0),
+        .seed = option_number(arguments, OPTION_SEED, 1),
+        .repeats = option_number(arguments, OPTION_REPEAT, 1),
     };
+    if (option_given(arguments, OPTION_REPEAT) && !experiment->study.sample)
+        return fail_argument(error, "--repeat needs --sample, the size of each subset");
+    if (experiment->study.repeats > RANKINGS_MAX / study_treatments(&experiment->study))
+        return fail_argument(error,
+                             "more than the limit of %d rankings of each version; repeat less, or "
+                             "name fewer formulas",
+                             RANKINGS_MAX);
+    if (experiment->by_source_lines &&
+        option_number(arguments, OPTION_LEVEL, LEVEL_LINE) != LEVEL_LINE)
+        return fail_argument(error, "--denominator source counts lines, so it needs --level line");
     return CULPRIT_OK;
 }
 
@@ -56,7 +72,8 @@ culprit_status trial_run(struct trial *trial, const struct experiment *experimen
     trial->outcome = outcome_of(spectrum);
     trial->faults = spectrum->faults.count;
     trial->missing_faults = spectrum->faults.missing;
-    trial->lines = experiment->by_source_lines ? spectrum->source_lines : spectrum->components;
+    trial->lines = experiment->by_source_lines ? spectrum->source_lines
+                                               : spectrum_as_ranked(spectrum)->components;
     TRY_MEMORY(trial->program = span_copy(span_of(spectrum->program)), error);
     if (trial->outcome != CULPRIT_RANKED)
         return CULPRIT_OK;
@@ -133,7 +150,7 @@ void attendance_report(const struct attendance *attendance)
                           attendance->versions[outcome], outcome_names[outcome]);
     if (!ranked && attendance->versions[CULPRIT_NO_KNOWN_FAULT])
         say_warning("no version can be judged (%s); name the faulty components in a file 'faults' "
-                    "beside the coverage",
+                    "beside the coverage, or use --truth",
                     buffer_text(&reasons));
     else if (absent)
         say_note("the figures cover %" PRIu64 " of %" PRIu64 " versions; left out: %s", ranked,

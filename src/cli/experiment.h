@@ -15,9 +15,14 @@ struct experiment {
     formula_list formulas;
     struct study study;
     bool by_source_lines;
+    size_t baseline; /* a formula's position */
 };
 
-#define EXPERIMENT_OPTIONS OPTION_FORMULA, OPTION_DEDUP, OPTION_DENOMINATOR, OPTION_RANKS
+#define NO_BASELINE SIZE_MAX
+
+#define EXPERIMENT_OPTIONS                                                                         \
+    FORMULA_OPTIONS, OPTION_DEDUP, OPTION_DENOMINATOR, OPTION_RANKS, LEVEL_OPTIONS, OPTION_SAMPLE, \
+        OPTION_REPEAT, OPTION_SEED
 
 MUST_CHECK culprit_status experiment_init(struct experiment *experiment,
                                           const struct invocation *invocation);

@@ -15,7 +15,7 @@ static culprit_status run_formulas(struct invocation *invocation)
                              invocation->arguments.inputs.items[0]);
     SCOPED(formula_list_release) formula_list formulas = {0};
     SCOPED_TABLE(table);
-    TRY(choose_formulas(&formulas, invocation, "all"));
+    TRY(choose_formulas(&formulas, invocation, "all", NULL));
     TRY(open_table(&table, invocation, columns, COUNT_OF(columns)));
     if (table.format == TABLE_PLAIN && formulas.count > 10)
         table_hide(&table, "note");
@@ -45,6 +45,6 @@ const struct command command_formulas = {
         "ep, nf, np, F, P and T, with + - * / ^, comparisons, 'a if condition else b', sqrt, "
         "abs, sign, log, exp, min and max. 0/0 is 0, and x/0 is infinite.",
     .example = "-f dstar,barinel",
-    .options = (const enum option[]){OPTION_FORMULA, TABLE_OPTIONS, COMMON_OPTIONS},
+    .options = (const enum option[]){FORMULA_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_formulas,
 };

@@ -50,9 +50,15 @@ void print_command_help(const struct command *command)
     for (const enum option *option = command->options; *option; option++) {
         const struct option_spec *spec = &option_specs[*option];
         char term[128], letter[] = {'-', spec->letter, ',', '\0'};
+        const bool many_choices = span_of(spec->value).size > HELP_WIDTH / 2;
         snprintf(term, sizeof term, "%3s --%s%s%s", spec->letter ? letter : "", spec->name,
-                 spec->value ? " " : "", spec->value ? spec->value : "");
-        print_item(term, spec->help, HELP_INDENT);
+                 spec->value ? " " : "", many_choices ? "NAME" : span_of(spec->value).data);
+        SCOPED_BUFFER(help);
+        buffer_append_text(&help, spec->help);
+        for (size_t i = 0; many_choices && option_choice(*option, i).size; i++)
+            buffer_printf(&help, "%s%.*s", i ? ", " : ". One of ",
+                          SPAN_ARGS(option_choice(*option, i)));
+        print_item(term, buffer_text(&help), HELP_INDENT);
     }
     printf("\nexample:\n  culprit %s %s\n", command->name, command->example);
 }

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "engine/counts.h"
+#include "engine/diagnosability.h"
 
 static const struct column columns[] = {
     {"version", TEXT_COLUMN},
@@ -13,6 +13,10 @@ static const struct column columns[] = {
     {"source_lines", 0, NOT_IN_PLAIN},
     {"program", TEXT_COLUMN, NOT_IN_PLAIN},
     {"criterion", TEXT_COLUMN, NOT_IN_PLAIN},
+    {"ambiguity_groups", 0},
+    {"diversity", 3, NOT_IN_PLAIN},
+    {"uniqueness", 3, NOT_IN_PLAIN},
+    {"ddu", 3},
 };
 
 static culprit_status describe_version(void *table, size_t index, culprit_spectrum **loaded,
@@ -20,15 +24,8 @@ static culprit_status describe_version(void *table, size_t index, culprit_spectr
 {
     (void)index;
     const culprit_spectrum *spectrum = *loaded;
-    SCOPED(weights_release) struct weights distinct = {0};
-    SCOPED(culprit_counts_drop) culprit_counts *counts = NULL;
-    TRY(weights_init(&distinct, spectrum, NULL, 0, CULPRIT_DEDUP_DISTINCT, error));
-    TRY(culprit_count(&counts, spectrum, CULPRIT_DEDUP_NONE, error));
-    uint64_t distinct_tests = 0, hits = 0;
-    for (size_t row = 0; row < spectrum->rows; row++)
-        distinct_tests += distinct.failing[row] + distinct.passing[row];
-    for (size_t class = 0; class < counts->classes; class ++)
-        hits += counts->sizes[class] * (uint64_t)(counts->ef[class] + counts->ep[class]);
+    struct diagnosability figures;
+    TRY(diagnosability_of(&figures, spectrum, error));
 
     struct rows *rows = result;
     rows->table = table;
@@ -36,8 +33,8 @@ static culprit_status describe_version(void *table, size_t index, culprit_spectr
     rows_count(rows, spectrum->tests);
     rows_count(rows, spectrum->failing);
     rows_count(rows, spectrum->components);
-    rows_count(rows, distinct_tests);
-    rows_real(rows, hits ? (double)hits / ((double)spectrum->tests * spectrum->components) : 0);
+    rows_count(rows, figures.distinct_tests);
+    rows_real(rows, figures.density);
     rows_count(rows, spectrum->faults.count);
     rows_count(rows, spectrum->faults.missing);
     if (spectrum->source_lines)
@@ -46,6 +43,10 @@ static culprit_status describe_version(void *table, size_t index, culprit_spectr
         rows_blank(rows);
     rows_text(rows, span_of(spectrum->program));
     rows_text(rows, span_of(spectrum->criterion));
+    rows_count(rows, figures.ambiguity_groups);
+    rows_real(rows, figures.diversity);
+    rows_real(rows, figures.uniqueness);
+    rows_real(rows, figures.ddu);
     return CULPRIT_OK;
 }
 
@@ -115,7 +116,9 @@ const struct command command_info = {
     .summary = "list versions and their sizes",
     .details =
         "Lists each version with its tests, components and density, which is the share of the "
-        "matrix that is covered. Distinct tests differ in coverage or verdict.",
+        "matrix that is covered. Distinct tests differ in coverage or verdict. An ambiguity group "
+        "is a set of components that the same tests run, which no formula can tell apart. DDU, "
+        "from 0 to 1, rates the suite for diagnosis.",
     .example = "siemens.h5 --select 'schedule*'",
     .options =
         (const enum option[]){OPTION_MACHINE, READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},

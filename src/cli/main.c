@@ -11,8 +11,8 @@ enum { EXIT_USAGE = 2 };
 const struct command *command_at(size_t index)
 {
     static const struct command *const commands[] = {
-        &command_rank,   &command_eval,   &command_import, &command_info,
-        &command_export, &command_verify, &command_merge,  &command_formulas,
+        &command_rank,   &command_eval,   &command_compare, &command_import,   &command_info,
+        &command_export, &command_verify, &command_merge,   &command_formulas,
     };
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }

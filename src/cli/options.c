@@ -30,6 +30,14 @@ static bool parse_choice(const char *choices, const char *text, uint64_t *out)
     return false;
 }
 
+struct span option_choice(enum option option, size_t position)
+{
+    struct span rest = span_of(option_specs[option].value);
+    while (position--)
+        span_next_field(&rest, '|');
+    return span_next_field(&rest, '|');
+}
+
 static culprit_status take_value(struct arguments *arguments, enum option option, const char *text,
                                  culprit_error *error)
 {

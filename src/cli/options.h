@@ -11,13 +11,27 @@ enum option {
     OPTION_FORMAT,
     OPTION_SELECT,
     OPTION_KEEP_GOING,
+    OPTION_TRUTH,
+    OPTION_INCLUDE,
+    OPTION_EXCLUDE,
+    OPTION_INCLUDE_TESTS,
+    OPTION_EXCLUDE_TESTS,
+    OPTION_LEVEL,
+    OPTION_AGGREGATE,
     OPTION_FORMULA,
+    OPTION_FORMULA_FILE,
     OPTION_DISTINCT,
     OPTION_TOP,
     OPTION_DEDUP,
     OPTION_PER_VERSION,
     OPTION_DENOMINATOR,
     OPTION_RANKS,
+    OPTION_BY,
+    OPTION_SAMPLE,
+    OPTION_REPEAT,
+    OPTION_SEED,
+    OPTION_BASELINE,
+    OPTION_METRIC,
     OPTION_MACHINE,
     OPTION_THREADS,
     OPTION_MEMORY,
@@ -31,7 +45,7 @@ enum value_kind {
     VALUE_NONE,
     VALUE_TEXT,
     VALUE_TEXTS,  /* the option may repeat */
-    VALUE_CHOICE, /* one of the words in `value`, which bars separate; the first is the default */
+    VALUE_CHOICE, /* one of the words in `value`, which bars separate */
     VALUE_NUMBER,
     VALUE_POSITIVE,
     VALUE_POSITIVE_OR_ALL,
@@ -47,6 +61,9 @@ struct option_spec {
 };
 
 extern const struct option_spec option_specs[OPTIONS];
+
+/* The word at a position among an option's choices. */
+struct span option_choice(enum option option, size_t position);
 
 typedef VECTOR(const char *) text_list;
 

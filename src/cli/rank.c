@@ -50,6 +50,12 @@ static culprit_status list_suspects(struct rows *rows, const culprit_counts *cou
                                     const culprit_formula *formula, uint64_t top,
                                     culprit_error *error)
 {
+    SCOPED(culprit_counts_drop) culprit_counts *grouped = NULL;
+    if (counts->spectrum->groups) {
+        SCOPED_SCORER(scorer);
+        TRY(counts_of_groups(&grouped, &scorer, counts, formula, error));
+        counts = grouped;
+    }
     SCOPED(culprit_ranking_drop) culprit_ranking *ranking = NULL;
     TRY(culprit_rank(&ranking, counts, formula, error));
     const size_t listed =
@@ -119,7 +125,7 @@ static culprit_status run_rank(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
     SCOPED(release_job) struct rank_job job = {0};
-    TRY(choose_formulas(&job.formulas, invocation, "ochiai"));
+    TRY(choose_formulas(&job.formulas, invocation, "ochiai", NULL));
     TRY(open_inputs(invocation));
     TRY(open_table(&job.table, invocation, columns, COUNT_OF(columns)));
     const bool plain = job.table.format == TABLE_PLAIN;
@@ -151,7 +157,7 @@ const struct command command_rank = {
         "otherwise. ef and ep are the failing and passing tests that ran a component; nf and "
         "np are those that did not. Components that tie share a best and a worst rank.",
     .example = "siemens.h5 --select tcas/v1 -f ochiai,dstar2 --top 5",
-    .options = (const enum option[]){OPTION_FORMULA, OPTION_DISTINCT, OPTION_TOP, READING_OPTIONS,
-                                     TABLE_OPTIONS, COMMON_OPTIONS},
+    .options = (const enum option[]){FORMULA_OPTIONS, OPTION_DISTINCT, OPTION_TOP, LEVEL_OPTIONS,
+                                     READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_rank,
 };

@@ -4,12 +4,6 @@
 #include "engine/band.h"
 #include "engine/limits.h"
 
-#ifdef HAVE_XXHASH_DISPATCH
-#include <xxh_x86dispatch.h>
-#else
-#include <xxhash.h>
-#endif
-
 /* A batch of drafts is large enough to share among threads, and small beside a band. */
 #define BATCH_BYTES (4 * MIB)
 enum { BATCH_ROWS_MAX = 1024 };
@@ -30,6 +24,7 @@ struct culprit_builder {
     size_t table_size;
 
     struct name_set location_names;
+    bool excuses_empty_tests;
 };
 
 culprit_status culprit_builder_new(culprit_builder **out, culprit_context *context,
@@ -114,10 +109,13 @@ culprit_status builder_lend(culprit_builder *builder, size_t wanted, struct draf
     return CULPRIT_OK;
 }
 
-struct row_hash hash_row(const uint64_t *bits, size_t bytes)
+culprit_status builder_lend_blank(culprit_builder *builder, struct draft **draft,
+                                  culprit_error *error)
 {
-    const XXH128_hash_t hash = XXH3_128bits(bits, bytes);
-    return (struct row_hash){hash.low64, hash.high64};
+    size_t count;
+    TRY(builder_lend(builder, 1, draft, &count, error));
+    memset((*draft)->bits, 0, builder->row_bytes);
+    return CULPRIT_OK;
 }
 
 void draft_seal(const culprit_builder *builder, struct draft *draft, bool failed)
@@ -248,11 +246,16 @@ culprit_status builder_add_location(culprit_builder *builder, struct whereabouts
     return CULPRIT_OK;
 }
 
+void builder_excuse_empty_tests(culprit_builder *builder)
+{
+    builder->excuses_empty_tests = true;
+}
+
 /* A crash or a timeout usually loses a test's counters, and leaves a row of zeros. */
 static culprit_status warn_of_lost_coverage(culprit_builder *builder, culprit_error *error)
 {
     culprit_spectrum *spectrum = builder->spectrum;
-    if (!spectrum->failing)
+    if (!spectrum->failing || builder->excuses_empty_tests)
         return CULPRIT_OK;
     SCOPED_FREE uint64_t *zeros = allocate_zeroed(builder->row_bytes, 1);
     TRY_MEMORY(zeros, error);

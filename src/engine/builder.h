@@ -1,13 +1,8 @@
 /* The builder as readers use it. They fill rows in place, on any thread, and then commit them. */
 #pragma once
 
+#include "engine/row_hash.h"
 #include "engine/spectrum.h"
-
-struct row_hash {
-    uint64_t low, high;
-};
-
-struct row_hash hash_row(const uint64_t *bits, size_t bytes);
 
 /* Room for one test. Fill `bits`, zeros past the last component included, then call draft_seal. */
 struct draft {
@@ -25,11 +20,18 @@ culprit_spectrum *builder_spectrum(culprit_builder *builder);
 MUST_CHECK culprit_status builder_lend(culprit_builder *builder, size_t wanted,
                                        struct draft **drafts, size_t *count, culprit_error *error);
 
+/* Lends one draft, with no bits set. */
+MUST_CHECK culprit_status builder_lend_blank(culprit_builder *builder, struct draft **draft,
+                                             culprit_error *error);
+
 void draft_seal(const culprit_builder *builder, struct draft *draft, bool failed);
 
 /* Adds the first `count` of the lent drafts as tests, and takes back all of them. */
 MUST_CHECK culprit_status builder_commit(culprit_builder *builder, size_t count,
                                          culprit_error *error);
+
+/* Turns off the warning that a failing test ran nothing, for rows that were cut down on purpose. */
+void builder_excuse_empty_tests(culprit_builder *builder);
 
 /* Gives the next component a location. Do that for all of them, or none. */
 MUST_CHECK culprit_status builder_add_location(culprit_builder *builder, struct whereabouts where,

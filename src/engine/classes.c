@@ -69,17 +69,12 @@ static bool fill_lanes(culprit_counts *counts, const uint64_t *packed)
 }
 
 culprit_status counts_from_steps(culprit_counts **out, const culprit_spectrum *spectrum,
-                                 const struct weights *weights, uint64_t *steps,
+                                 uint32_t failing, uint32_t passing, uint64_t *steps,
                                  culprit_error *error)
 {
     SCOPED(culprit_counts_drop) culprit_counts *counts = allocate_zeroed(1, sizeof *counts);
     TRY_MEMORY(counts, error);
     counts->spectrum = spectrum;
-    uint32_t failing = 0, passing = 0;
-    for (size_t row = 0; row < spectrum->rows; row++) {
-        failing += weights->failing[row];
-        passing += weights->passing[row];
-    }
     counts->failing = failing;
     counts->passing = passing;
 

@@ -170,8 +170,9 @@ static culprit_status classify(void *data, size_t weighting, unsigned worker, cu
             for (size_t c = 0; c < length; c++)
                 sum[c] += steps[c];
     }
-    return counts_from_steps(&job->results[weighting], job->spectrum, &job->weights[weighting], sum,
-                             error);
+    const struct weights *weights = &job->weights[weighting];
+    return counts_from_steps(&job->results[weighting], job->spectrum, weights->total_failing,
+                             weights->total_passing, sum, error);
 }
 
 /* Makes a task of each page of tiles, and at least one. Returns how many. */

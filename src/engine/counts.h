@@ -32,7 +32,7 @@ enum { FAILING_SHIFT = 32 };
 
 /* Makes classes from steps[c]: component c's packed counts minus those of c - 1. Clobbers them. */
 MUST_CHECK culprit_status counts_from_steps(culprit_counts **out, const culprit_spectrum *spectrum,
-                                            const struct weights *weights, uint64_t *steps,
+                                            uint32_t failing, uint32_t passing, uint64_t *steps,
                                             culprit_error *error);
 
 uint32_t counts_class_of(const culprit_counts *counts, size_t component);

@@ -20,6 +20,8 @@ void culprit_spectrum_free(culprit_spectrum *spectrum)
         return;
     if (spectrum->source)
         spectrum->source->free(spectrum->source);
+    culprit_spectrum_free(spectrum->groups);
+    free(spectrum->group_of);
     free(spectrum->name);
     free(spectrum->program);
     free(spectrum->criterion);

@@ -43,12 +43,22 @@ struct culprit_spectrum {
     struct names location_names;
     struct faults faults;
     struct names warnings;
+
+    /* Set when functions or files are ranked by their best line. `groups` has no matrix. */
+    culprit_spectrum *groups;
+    uint32_t *group_of;
 };
 
 DEFINE_DROP(culprit_spectrum, culprit_spectrum)
 
 /* An empty spectrum with a name. NULL if memory ran out. */
 MUST_CHECK culprit_spectrum *spectrum_new(culprit_context *context, const char *name);
+
+/* The spectrum whose components appear in a ranking. */
+static inline const culprit_spectrum *spectrum_as_ranked(const culprit_spectrum *spectrum)
+{
+    return spectrum->groups ? spectrum->groups : spectrum;
+}
 
 static inline uint64_t spectrum_cells(const culprit_spectrum *spectrum)
 {

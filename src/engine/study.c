@@ -1,6 +1,7 @@
 #include "engine/study.h"
 
 #include "base/random.h"
+#include "engine/reshape.h"
 
 #include <xxhash.h>
 
@@ -53,7 +54,11 @@ static culprit_status score_some(void *data, size_t task, unsigned worker, culpr
         const size_t view = i / study->formula_count, formula = i % study->formula_count;
         const size_t treatment = study_treatment(study, formula, view % study->dedup_count);
         const size_t repeat = pass->first_repeat + view / study->dedup_count;
-        TRY(scorer_run(&scorer, pass->counts[view], study->formulas[formula], error));
+        const culprit_counts *counts = pass->counts[view];
+        SCOPED(culprit_counts_drop) culprit_counts *grouped = NULL;
+        if (counts->spectrum->groups)
+            TRY(counts_of_groups(&grouped, &scorer, counts, study->formulas[formula], error));
+        TRY(scorer_run(&scorer, grouped ? grouped : counts, study->formulas[formula], error));
         TRY(place_faults(&pass->placements[treatment * study->repeats + repeat], &scorer,
                          study->ranks, error));
     }

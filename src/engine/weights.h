@@ -6,6 +6,7 @@
 
 struct weights {
     uint32_t *failing, *passing; /* one of each for every row */
+    uint32_t total_failing, total_passing;
 };
 
 /* `tests` lists `count` tests, or is NULL for all of them. */

@@ -139,6 +139,28 @@ static culprit_status sort_versions(culprit_corpus *corpus, culprit_error *error
     return CULPRIT_OK;
 }
 
+static culprit_status open_truth(culprit_corpus *corpus, culprit_error *error)
+{
+    const struct corpus_options *options = &corpus->options;
+    TRY(truth_open(&corpus->truth, &corpus->tree, options->truth_path, error));
+    size_t unknown = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < corpus->entries.count; i++)
+        if (!truth_knows(corpus->truth, corpus->entries.items[i].name) && !unknown++)
+            example = corpus->entries.items[i].name;
+    if (!unknown)
+        return CULPRIT_OK;
+    error_set(
+        error, CULPRIT_BAD_INPUT,
+        "%s has no .buggy.lines file for %zu of %zu versions, such as %s; a version's name must "
+        "end like Lang-37 or Lang/37",
+        options->truth_path, unknown, corpus->entries.count, example);
+    if (unknown == corpus->entries.count)
+        return CULPRIT_BAD_INPUT;
+    options->on_warning(options->data, NULL, error->message);
+    return CULPRIT_OK;
+}
+
 culprit_status corpus_open(culprit_corpus **out, culprit_context *context, const char *const *paths,
                            size_t count, const struct corpus_options *options, culprit_error *error)
 {
@@ -150,6 +172,8 @@ culprit_status corpus_open(culprit_corpus **out, culprit_context *context, const
     TRY(corpus_discover(corpus, paths, count, error));
     TRY(select_versions(corpus, error));
     TRY(sort_versions(corpus, error));
+    if (options->truth_path)
+        TRY(open_truth(corpus, error));
     *out = TAKE(corpus);
     return CULPRIT_OK;
 }
@@ -179,8 +203,16 @@ culprit_status corpus_load(culprit_spectrum **out, const culprit_corpus *corpus,
                            bool with_names, culprit_error *error)
 {
     const struct entry *entry = &corpus->entries.items[index];
-    return entry->store ? store_load(out, entry->store, entry->index, with_names, error)
-                        : origin_read(out, corpus->context, entry->origin, error);
+    const struct reshaping *reshaping = &corpus->options.reshaping;
+    with_names |= corpus->truth || reshaping_is_needed(reshaping);
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    TRY(entry->store ? store_load(&spectrum, entry->store, entry->index, with_names, error)
+                     : origin_read(&spectrum, corpus->context, entry->origin, error));
+    if (corpus->truth)
+        TRY(truth_apply(corpus->truth, spectrum, error));
+    TRY(spectrum_reshape(&spectrum, reshaping, error));
+    *out = TAKE(spectrum);
+    return CULPRIT_OK;
 }
 
 culprit_status culprit_corpus_load(culprit_spectrum **out, const culprit_corpus *corpus,
@@ -206,6 +238,7 @@ void culprit_corpus_free(culprit_corpus *corpus)
     free(corpus->stores.items);
     free(corpus->entries.items);
     names_release(&corpus->stored_names);
+    truth_free(corpus->truth);
     tree_release(&corpus->tree);
     free(corpus);
 }

@@ -2,11 +2,13 @@
  */
 #pragma once
 
-#include "engine/spectrum.h"
+#include "engine/reshape.h"
 
 struct corpus_options {
     const char *const *patterns; /* globs that pick versions; with none, all are taken */
     size_t pattern_count;
+    const char *truth_path; /* a folder of Defects4J ground truth, or NULL */
+    struct reshaping reshaping;
     const char *output_path; /* passed over in folders, since it is about to be replaced */
 
     /* With keep_going, an input or version that cannot be read goes to on_skip instead of failing.

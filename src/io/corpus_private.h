@@ -4,6 +4,7 @@
 
 #include "io/corpus.h"
 #include "io/read/format.h"
+#include "io/read/truth.h"
 #include "io/store/store.h"
 
 struct entry {
@@ -20,6 +21,7 @@ struct culprit_corpus {
     culprit_context *context;
     struct corpus_options options;
     struct tree tree;
+    struct truth *truth;
     VECTOR(struct origin) origins;
     VECTOR(struct store *) stores;
     struct names stored_names;

@@ -162,9 +162,10 @@ culprit_status stream_line(struct stream *stream, size_t limit, struct span *out
                           stream->file->path, stream->line, limit);
     TRY(stream_peek(stream, size + 2, &bytes, error));
     *out = span_before(bytes, size);
-    stream_skip(stream, size + (!end                                               ? 0
-                                : span_starts_with(span_from(bytes, size), "\r\n") ? 2
-                                                                                   : 1));
+    struct span rest = span_from(bytes, size);
+    const bool has_cr = span_skip_prefix(&rest, "\r"), has_lf = span_skip_prefix(&rest, "\n");
+    stream->line_ended_in_lone_cr = has_cr && !has_lf;
+    stream_skip(stream, size + has_cr + has_lf);
     return CULPRIT_OK;
 }
 

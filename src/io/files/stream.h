@@ -22,6 +22,7 @@ struct stream {
     uint64_t pulled;
     bool ended;
     uint64_t line; /* the number of the line last returned */
+    bool line_ended_in_lone_cr;
 };
 
 MUST_CHECK culprit_status stream_open(struct stream **out, culprit_context *context,

@@ -1,5 +1,5 @@
 /* The invariants that are too costly to check on every load. */
-#include "engine/builder.h"
+#include "engine/row_hash.h"
 #include "io/store/pages.h"
 
 static bool rows_are_in_order_of_first_use(const culprit_spectrum *spectrum)
@@ -55,11 +55,6 @@ static culprit_status hash_new_row(void *data, uint32_t test, const uint64_t *ro
     return CULPRIT_OK;
 }
 
-static int compare_hashes(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct row_hash));
-}
-
 culprit_status store_verify(const struct store *store, const culprit_spectrum *spectrum,
                             culprit_error *error)
 {
@@ -73,9 +68,7 @@ culprit_status store_verify(const struct store *store, const culprit_spectrum *s
     struct hashing job = {words_for(spectrum->components) * sizeof(uint64_t),
                           spectrum->test_rows.items, hashes, 0};
     TRY(spectrum_each_test(spectrum, hash_new_row, &job, error));
-    sort_array(hashes, job.count, sizeof *hashes, compare_hashes);
-    for (size_t i = 1; i < job.count; i++)
-        if (compare_hashes(&hashes[i - 1], &hashes[i]) == 0)
-            return fail_damaged(store, spectrum->name, DATASET_BITS, "two rows are equal", error);
+    if (count_different_hashes(hashes, job.count) != job.count)
+        return fail_damaged(store, spectrum->name, DATASET_BITS, "two rows are equal", error);
     return CULPRIT_OK;
 }

@@ -97,8 +97,8 @@ static void print_rounded(char text[NUMBER_BYTES], double value, int decimals)
 {
     const double size = fabs(value);
     if (decimals == PROBABILITY_COLUMN)
-        snprintf(text, NUMBER_BYTES, size && size < 0.0001 ? "%.1e" : "%.4f", value);
-    else if (size >= 1e12 || (decimals >= 4 && size && size < 0.0001))
+        snprintf(text, NUMBER_BYTES, size > 0 && size < 0.0001 ? "%.1e" : "%.4f", value);
+    else if (size >= 1e12 || (decimals >= 4 && size > 0 && size < 0.0001))
         snprintf(text, NUMBER_BYTES, "%.3e", value);
     else
         snprintf(text, NUMBER_BYTES, "%.*f", decimals, value);

@@ -1,0 +1,37 @@
+/* Tests and effect sizes for paired samples. docs/benchmarking.md states the methods. */
+#pragma once
+
+#include "base/memory.h"
+
+/* Figures such as 10/3 arrive rounded, so values this close, relative to their size, are equal. */
+#define SAME_VALUE 1e-11
+
+struct signed_ranks {
+    uint64_t lower, equal, higher; /* pairs in which a is below, the same as and above b */
+    double p;                      /* two-sided */
+};
+
+/* Wilcoxon's signed-rank test. */
+MUST_CHECK culprit_status wilcoxon(struct signed_ranks *out, const double *a, const double *b,
+                                   size_t count, culprit_error *error);
+
+/* Replaces p-values with Holm's corrected ones. */
+MUST_CHECK culprit_status holm(double *p, size_t count, culprit_error *error);
+
+void sort_doubles(double *values, size_t count);
+
+/* Vargha and Delaney's A12: the chance that a value of `a` is below one of `b`, with ties counting
+ * half. Both must be sorted. */
+double chance_of_lower(const double *a, const double *b, size_t count);
+
+enum { RESAMPLES = 2000 };
+
+/* The mean of each resample. One seed draws the same positions for any values, which pairs them. */
+void bootstrap_means(double means[RESAMPLES], const double *values, size_t count, uint64_t seed);
+
+struct interval {
+    double low, high;
+};
+
+/* The middle 95% of a - b. */
+struct interval bootstrap_interval(const double a[RESAMPLES], const double b[RESAMPLES]);
