@@ -2,6 +2,8 @@
 import argparse
 import csv
 import gzip
+import random
+import shlex
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -149,6 +151,10 @@ def threads(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
         pair = [*command, "--threads", 1], [*command, "--threads", 2]
         require(output(pair[0]) == output(pair[1]), job)
         yield ratio(f"one thread / two: {job}", *medians(*pair, runs=7), at_least=1.8)
+    # Virtual cores may share hardware, so this is the most that any program could get.
+    alone = shlex.join(map(str, [*jobs["`eval` of 480 versions"], "--threads", 1]))
+    times = medians(*(["sh", "-c", f"{alone} {joint} {alone}; wait"] for joint in ";&"), runs=7)
+    yield ratio("the machine's ceiling: two one-thread processes in turn / at once", *times)
 
 
 def growth(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
@@ -219,8 +225,51 @@ def real(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     yield Figure(f"{name}: the text / the store", detail, sizes[0] / sizes[1])
 
 
+def random_expression(generator: random.Random, operations: int) -> str:
+    if operations == 0:
+        return generator.choice(["ef", "ep", "nf", "np", "ef", "ep", "F", "P", "1", "2"])
+    if generator.random() < 0.15:
+        return (
+            f"{generator.choice(['sqrt', 'abs'])}({random_expression(generator, operations - 1)})"
+        )
+    left = generator.randrange(operations)
+    a, b = (random_expression(generator, n) for n in (left, operations - 1 - left))
+    return f"({a}{generator.choice('+-*/')}{b})"
+
+
+def research(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    store, path = work.store(SIEMENS / "siemens.tar.zst"), work.folder / "population.txt"
+    generator = random.Random(1)
+    lines = [f"g{i}={random_expression(generator, 15)}\n" for i in range(9999)]
+    path.write_text("".join(lines) + "known=ef-ep/(P+1)\n")
+    search = culprit("eval", store, "--formula-file", path, "--format", "csv")
+    found, (op2,) = rows(search), rows(culprit("eval", store, "-f", "op2"))
+    require(len(found) == 10000 and found[-1] == {**op2, "formula": "known"}, "the search")
+    times = medians(search, culprit("eval", store, "--format", "csv"), runs=5)
+    yield ratio("10,000 formulas of 15 operations / `eval -f all`, on Siemens", *times, at_most=150)
+
+    store = work.store(work.tree(48, 2000, 20000, 48))
+    one = culprit("eval", store, "-f", "ochiai", "--sample", 500)
+    many = [*one, "--repeat", 100]
+    require(rows([*many, "--per-version"])[::100] == rows([*one, "--per-version"]), "the samples")
+    yield ratio(
+        "100 samples of 500 tests / one, on the 48 versions", *medians(many, one), at_most=20
+    )
+
+
 Benchmark = Callable[[Workloads, argparse.Namespace], Iterator[Figure]]
-BENCHMARKS: list[Benchmark] = [text, corpus, siemens, kernel, threads, growth, memory, small, real]
+BENCHMARKS: list[Benchmark] = [
+    text,
+    corpus,
+    siemens,
+    kernel,
+    threads,
+    growth,
+    memory,
+    small,
+    research,
+    real,
+]
 
 
 def main() -> None:

@@ -5,7 +5,8 @@
 {
     build_packages=(gcc libc6-dev make cmake pkg-config libhdf5-dev libzstd-dev libxxhash-dev
         libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev)
-    test_packages=(libcunit1-dev python3 python3-pytest python3-numpy python3-h5py hdf5-tools zstd
+    test_packages=(libcunit1-dev python3 python3-pytest python3-numpy python3-h5py python3-scipy
+        hdf5-tools zstd
         g++ dpkg-dev file)
     kernel_packages=(libsimde-dev qemu-user)
     if [[ $(uname -m) == x86_64 ]]; then

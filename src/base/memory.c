@@ -28,6 +28,9 @@ void *allocate_copy(const void *items, size_t count, size_t size)
 
 void *allocate_aligned(size_t bytes)
 {
+    /* Aligning costs more than a small block can lose by straddling cache lines. */
+    if (bytes < 4 * KIB)
+        return allocate(bytes, 1);
     const size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
     if (bytes > SIZE_MAX - alignment)
         return NULL;

@@ -63,7 +63,7 @@ MUST_CHECK void *allocate(size_t count, size_t size);
 MUST_CHECK void *allocate_zeroed(size_t count, size_t size);
 MUST_CHECK void *allocate_copy(const void *items, size_t count, size_t size);
 
-/* Aligned to a cache line. Large blocks ask for huge pages, which fault 512 times less often. */
+/* For hot arrays. They start on a cache line unless small, and large ones ask for huge pages. */
 MUST_CHECK void *allocate_aligned(size_t bytes);
 
 /* A growable array. It starts as {0}; free(vector.items) ends it. */

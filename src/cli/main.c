@@ -43,6 +43,8 @@ static void prepare_process(void)
     /* Each version needs much the same memory as the last, so keep it instead of faulting it in. */
     mallopt(M_MMAP_THRESHOLD, 16 * MIB);
     mallopt(M_TRIM_THRESHOLD, 32 * MIB);
+    mallopt(M_TOP_PAD, 8 * MIB);
+    mallopt(M_MXFAST, 0); /* or each large allocation first tidies up after the small ones */
 #endif
     /* Every store in a corpus stays open. */
     struct rlimit files;

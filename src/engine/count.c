@@ -16,7 +16,7 @@ struct counter {
     VECTOR(struct plane) planes;
     size_t *plane_ends;  /* where each weighting's planes end */
     uint64_t planes_row; /* the first row of the band that they are for */
-    uint32_t run_starts[TILE_COMPONENTS_MAX + 1];
+    uint32_t run_starts[];
 };
 
 struct count_job {
@@ -32,13 +32,17 @@ struct count_job {
 
 static struct counter *counter_new(const struct count_job *job)
 {
-    struct counter *counter = allocate(1, sizeof *counter);
+    const size_t widest = MIN(job->spectrum->components, TILE_COMPONENTS_MAX);
+    struct counter *counter = allocate(1, sizeof *counter + (widest + 1) * sizeof(uint32_t));
     if (!counter)
         return NULL;
-    memset(counter, 0, offsetof(struct counter, run_starts));
-    counter->planes_row = UINT64_MAX;
-    counter->steps =
-        allocate_zeroed(job->weightings * (job->spectrum->components + 1), sizeof(uint64_t));
+    *counter = (struct counter){.planes_row = UINT64_MAX};
+    /* Not calloc: a fresh page that is read before it is written faults twice, and the second
+     * fault interrupts every other core. */
+    const size_t bytes = job->weightings * (job->spectrum->components + 1) * sizeof(uint64_t);
+    counter->steps = allocate_aligned(bytes);
+    if (counter->steps)
+        memset(counter->steps, 0, bytes);
     counter->plane_ends = allocate(job->weightings, sizeof(size_t));
     return counter;
 }
@@ -53,6 +57,18 @@ static void counter_free(struct counter *counter)
     free(counter);
 }
 
+/* One bit of each of up to 64 weights. The first loop vectorizes, and each product packs 8 bytes.
+ */
+static uint64_t gather_bit(const uint32_t *weights, size_t count, unsigned bit)
+{
+    uint64_t bytes[8] = {0}, word = 0;
+    for (size_t i = 0; i < count; i++)
+        ((uint8_t *)bytes)[i] = weights[i] >> bit & 1;
+    for (size_t i = 0; i < 8; i++)
+        word |= (bytes[i] * 0x0102040810204080) >> 56 << 8 * i;
+    return word;
+}
+
 /* Adds a plane for each bit that any of the weights has. */
 static bool add_planes(struct counter *counter, const uint32_t *weights, size_t rows,
                        unsigned shift)
@@ -64,11 +80,8 @@ static bool add_planes(struct counter *counter, const uint32_t *weights, size_t 
         const unsigned bit = (unsigned)__builtin_ctz(bits);
         struct plane plane = {.shift = (uint8_t)(shift + bit)};
         for (size_t w = 0; w < words_for(rows); w++) {
-            uint64_t word = 0;
-            for (size_t i = MIN(64, rows - 64 * w); i-- > 0;)
-                word = word << 1 | (weights[64 * w + i] >> bit & 1);
-            plane.words[w] = word;
-            if (word)
+            plane.words[w] = gather_bit(weights + 64 * w, MIN(64, rows - 64 * w), bit);
+            if (plane.words[w])
                 plane.used[plane.used_count++] = (uint8_t)w;
         }
         if (!vector_push(&counter->planes, plane))

@@ -3,7 +3,7 @@
  * share a store's pages, costliest first. Then the results are consumed in order. */
 #include "io/corpus_private.h"
 
-enum { WINDOW_VERSIONS_MAX = 4096, RUNS_PER_THREAD = 32 };
+enum { WINDOW_VERSIONS_MAX = 16384 };
 #define WINDOW_BYTES_MAX (256 * MIB)
 
 /* Less than this is read sooner than threads wake up. */
@@ -118,11 +118,12 @@ static culprit_status produce_window(struct window *window, culprit_error *error
 {
     culprit_context *context = window->corpus->context;
     const uint64_t threads = context->threads, total = window->total_cost;
-    const uint64_t run_cost = MAX(window->cost / (threads * RUNS_PER_THREAD), COST_WORTH_THREADS);
+    uint64_t undealt = window->cost;
     size_t runs = 0;
     uint64_t largest_bytes = 1;
     for (size_t position = 0; position < window->count; position++) {
         const struct entry *entry = entry_at(window, position);
+        undealt -= entry->cost;
         const bool divisible = entry->store || entry->origin->is_plain;
         if (window->count == 1 || (divisible && entry->cost > 4 * COST_WORTH_THREADS &&
                                    (entry->cost > window->cost / (2 * threads) ||
@@ -132,16 +133,16 @@ static culprit_status produce_window(struct window *window, culprit_error *error
             produce(window, position);
             continue;
         }
-        if (!runs || window->runs[runs - 1].cost >= run_cost)
+        /* Runs shrink as the work runs out: long ones share pages, and short ones even out the end.
+         */
+        if (!runs ||
+            window->runs[runs - 1].cost >= MAX(undealt / (4 * threads), COST_WORTH_THREADS))
             window->runs[runs++] = (struct run){.first = position};
         window->runs[runs - 1].end = position + 1;
         window->runs[runs - 1].cost += entry->cost;
         largest_bytes = MAX(largest_bytes, reading_bytes(entry));
     }
     context_begin_stage(context, 0, 0);
-    /* Runs of like cost keep their order, and with it their pages. */
-    for (size_t i = 0; i < runs; i++)
-        window->runs[i].cost /= 2 * run_cost;
     sort_array(window->runs, runs, sizeof *window->runs, compare_runs);
     const size_t affordable = context_share(context) / largest_bytes;
     return parallel_run_on(context, parallel_workers(context, MIN(runs, affordable)), runs,

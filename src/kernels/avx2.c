@@ -7,9 +7,10 @@
 
 enum { VECTOR_WORDS = 4 };
 
+/* Unlike loadu, gcc cannot fold this into each instruction that uses it, and so load twice. */
 static inline __m256i load(const void *address)
 {
-    return _mm256_loadu_si256(address);
+    return _mm256_lddqu_si256(address);
 }
 
 /* A plane's low and high nibbles. One AND then both masks a column and isolates a nibble. */
@@ -55,10 +56,12 @@ static void avx2_count(const uint64_t *columns, size_t count, size_t words,
     for (; c + 4 <= count; c += 4) {
         const uint64_t *column = columns + c * words;
         __m256i bytes[4] = {0};
-        for (size_t v = 0; v < vectors; v++)
+        for (size_t v = 0; v < vectors; v++) {
+            prefetch_ahead(column + 4 * v * VECTOR_WORDS, 4 * VECTOR_WORDS);
             for (size_t k = 0; k < 4; k++)
                 bytes[k] = _mm256_add_epi8(
                     bytes[k], count_bytes(load(column + k * words + v * VECTOR_WORDS), split[v]));
+        }
         const __m256i sums = _mm256_sll_epi64(sum_four(bytes), shift);
         _mm256_storeu_si256((void *)(totals + c), _mm256_add_epi64(load(totals + c), sums));
     }

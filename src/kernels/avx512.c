@@ -32,6 +32,7 @@ static void avx512_count(const uint64_t *columns, size_t count, size_t words,
         for (size_t k = 0; k < 4; k++)
             sums[k] = _mm512_setzero_si512();
         for (size_t w = 0; w < words; w += VECTOR_WORDS) {
+            prefetch_ahead(column + 4 * w, 4 * VECTOR_WORDS);
             const __m512i mask = _mm512_loadu_si512(plane->words + w);
             for (size_t k = 0; k < 4; k++) {
                 const __m512i bits = _mm512_loadu_si512(column + k * words + w);

@@ -23,6 +23,7 @@ static void neon_count(const uint64_t *columns, size_t count, size_t words,
         for (size_t k = 0; k < 4; k++)
             bytes[k] = vdupq_n_u8(0);
         for (size_t w = 0; w < words; w += VECTOR_WORDS) {
+            prefetch_ahead(column + 4 * w, 4 * VECTOR_WORDS);
             const uint8x16_t mask = load(plane->words + w);
             for (size_t k = 0; k < 4; k++)
                 bytes[k] =

@@ -18,6 +18,14 @@ static inline uint64_t count_bits(uint64_t word)
 #endif
 }
 
+/* Reading four columns in step looks like no stream to the hardware's prefetcher. */
+static inline void prefetch_ahead(const uint64_t *words, size_t count)
+{
+    enum { DISTANCE = 1536, CACHE_LINE = 64 };
+    for (size_t at = 0; at < count * sizeof *words; at += CACHE_LINE)
+        __builtin_prefetch((const char *)words + DISTANCE + at);
+}
+
 /* Four columns at a time share each load of the plane. */
 static inline void scalar_count(const uint64_t *columns, size_t count, size_t words,
                                 const struct plane *plane, uint64_t *totals)

@@ -1,7 +1,12 @@
+#include "base/random.h"
 #include "engine/builder.h"
 #include "io/version_name.h"
 #include "io/write/escape.h"
+#include "io/write/number.h"
 #include "unit.h"
+
+#include <math.h>
+#include <stdio.h>
 
 static void numbers_in_names_sort_as_numbers(void)
 {
@@ -32,6 +37,23 @@ static void text_stays_text(void)
     CU_ASSERT(escapes_to(escape_for_markdown, "a|<b>*", "a\\|\\<b\\>\\*"));
     CU_ASSERT(escapes_to(escape_for_latex, "\\x{a_b}#", "\\textbackslash{}x\\{a\\_b\\}\\#"));
     CU_ASSERT(display_width(span_of("e\xcc\x81\xe6\xbc\xa2")) == 3);
+}
+
+static void numbers_read_back_and_are_short(void)
+{
+    struct random random = {5};
+    size_t wrong = 0;
+    for (size_t i = 0; i < 100000; i++) {
+        const double over = (double)random_below(&random, i % 2 ? 100 : UINT64_MAX) - 20;
+        const double under = (double)(1 + random_below(&random, i % 3 ? 1000 : UINT64_MAX));
+        const double value = i < 200 ? ldexp(1, (int)i - 100) : over / under;
+        char text[NUMBER_BYTES], fifteen[NUMBER_BYTES];
+        print_exactly(text, value);
+        snprintf(fifteen, sizeof fifteen, "%.15g", value);
+        wrong += strtod(text, NULL) != value ||
+                 (strtod(fifteen, NULL) == value && strcmp(text, fifteen) != 0);
+    }
+    CU_ASSERT(wrong == 0);
 }
 
 static void programs_come_from_names(void)
@@ -71,5 +93,5 @@ static void locations_come_from_names(void)
 }
 
 CU_TestInfo text_tests[] = {TEST(numbers_in_names_sort_as_numbers), TEST(text_stays_text),
-                            TEST(programs_come_from_names), TEST(locations_come_from_names),
-                            CU_TEST_INFO_NULL};
+                            TEST(numbers_read_back_and_are_short),  TEST(programs_come_from_names),
+                            TEST(locations_come_from_names),        CU_TEST_INFO_NULL};

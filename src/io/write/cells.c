@@ -1,11 +1,10 @@
 /* The formats for people keep a tab between cells until table.c lines them up. */
 #include "io/write/escape.h"
+#include "io/write/number.h"
 #include "io/write/table.h"
 
 #include <math.h>
 #include <stdio.h>
-
-enum { NUMBER_BYTES = 40 };
 
 static bool is_first_shown(const struct table *table, size_t column)
 {
@@ -83,27 +82,6 @@ void rows_blank(struct rows *rows)
                                                            : ""));
 }
 
-/* The fewest digits that read back as the same double. */
-static void print_exactly(char text[NUMBER_BYTES], double value)
-{
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, NUMBER_BYTES, "%.*g", digits, value);
-        if (digits == 17 || strtod(text, NULL) == value)
-            return;
-    }
-}
-
-static void print_rounded(char text[NUMBER_BYTES], double value, int decimals)
-{
-    const double size = fabs(value);
-    if (decimals == PROBABILITY_COLUMN)
-        snprintf(text, NUMBER_BYTES, size > 0 && size < 0.0001 ? "%.1e" : "%.4f", value);
-    else if (size >= 1e12 || (decimals >= 4 && size > 0 && size < 0.0001))
-        snprintf(text, NUMBER_BYTES, "%.3e", value);
-    else
-        snprintf(text, NUMBER_BYTES, "%.*f", decimals, value);
-}
-
 void rows_real(struct rows *rows, double value)
 {
     const struct table *table = rows->table;
@@ -111,10 +89,6 @@ void rows_real(struct rows *rows, double value)
     char text[NUMBER_BYTES];
     if (isnan(value) || table->columns[rows->column].visibility == HIDDEN) {
         rows_blank(rows);
-        return;
-    }
-    if (!for_people && value >= 0 && value < 1e15 && value == (double)(uint64_t)value) {
-        rows_count(rows, (uint64_t)value);
         return;
     }
     if (isinf(value))
