@@ -7,10 +7,9 @@
 
 enum { VECTOR_WORDS = 4 };
 
-/* Unlike loadu, gcc cannot fold this into each instruction that uses it, and so load twice. */
 static inline __m256i load(const void *address)
 {
-    return _mm256_lddqu_si256(address);
+    return _mm256_loadu_si256(address);
 }
 
 /* A plane's low and high nibbles. One AND then both masks a column and isolates a nibble. */

@@ -23,14 +23,27 @@ def divide(a, b):
     return a if a == 0 and not b.is_nan() else a / b if b != 0 else a * INFINITY
 
 
+def log(a):
+    return Decimal(0) if add(a, Decimal(-1)) == 0 else a.ln()
+
+
 def sign(a):
     return Decimal((a > 0) - (a < 0))
 
 
-OPERATORS = {ast.Add: add, ast.Sub: lambda a, b: add(a, -b), ast.Mult: operator.mul, ast.Div: divide,
-             ast.Pow: operator.pow, ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt,
-             ast.GtE: operator.ge, ast.Eq: operator.eq}
-FUNCTIONS = {"sqrt": Decimal.sqrt, "abs": abs, "sign": sign, "min": min, "max": max, "log": Decimal.ln}
+OPERATORS = {
+    ast.Add: add,
+    ast.Sub: lambda a, b: add(a, -b),
+    ast.Mult: operator.mul,
+    ast.Div: divide,
+    ast.Pow: operator.pow,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.Eq: operator.eq,
+}
+FUNCTIONS = {"sqrt": Decimal.sqrt, "abs": abs, "sign": sign, "min": min, "max": max, "log": log}
 
 
 def evaluate(node, names):
@@ -60,7 +73,15 @@ def oracle(expression, pairs, failing, passing):
     tree, scores = ast.parse(expression.replace("^", "**"), mode="eval").body, []
     with localcontext(Context(prec=80, traps=[])):
         for ef, ep in pairs:
-            names = dict(ef=ef, ep=ep, nf=failing - ef, np=passing - ep, F=failing, P=passing, T=failing + passing)
+            names = dict(
+                ef=ef,
+                ep=ep,
+                nf=failing - ef,
+                np=passing - ep,
+                F=failing,
+                P=passing,
+                T=failing + passing,
+            )
             score = evaluate(tree, names)
             undefined = score.is_nan() or (score == INFINITY and ef == 0)
             scores.append(-INFINITY if undefined else Context(prec=50).plus(score))
@@ -79,8 +100,13 @@ def check_against_oracle(folder, formulas, pairs, failing, passing):
         write_counts(folder / f"in/{fault}", pairs, failing, passing, faults=f"{fault}\n")
     write_files(folder, formulas="".join(f"{n}={e}\n" for n, e in formulas.items()))
     options = folder / "in", "--formula-file", folder / "formulas"
-    ranked = {(r["formula"], int(r["component"])): r for r in table("rank", *options, "--select", faults[0])}
-    placed = {(r["formula"], int(r["version"])): r for r in table("eval", *options, "--per-version")}
+    ranked = {
+        (r["formula"], int(r["component"])): r
+        for r in table("rank", *options, "--select", faults[0])
+    }
+    placed = {
+        (r["formula"], int(r["version"])): r for r in table("eval", *options, "--per-version")
+    }
     for name, expression in formulas.items():
         scores = oracle(expression, pairs, failing, passing)
         for i, score in enumerate(scores):
@@ -91,7 +117,7 @@ def check_against_oracle(folder, formulas, pairs, failing, passing):
             assert math.isclose(float(row["score"]), score, rel_tol=3e-16), (expression, pairs[i])
             if row := placed.get((name, i)):
                 assert (row["best_rank"], row["worst_rank"]) == ranks, (expression, pairs[i])
-                assert int(row["dense_rank"]) == len(set(higher)) + 1
+                assert int(row["dense_rank"]) == len(set(higher)) + 1, expression
                 assert int(row["positive"]) == sum(s > 0 for s in scores)
 
 
@@ -111,8 +137,18 @@ def random_expression(generator, size):
         return generator.choice("ef ep nf np ef ep F P T 1 2 0.1 0.3".split())
     form = generator.choice(
         ["({}+{})", "({}-{})", "({}*{})", "({}/{})"] * 3
-        + ["sqrt({})", "abs({})", "sign({})", "log({})", "(-{})", "({}^2)", "min({},{})", "max({},{})"]
-        + ["({}<{})", "({}=={})", "({} if {} else {})"])
+        + [
+            "sqrt({})",
+            "abs({})",
+            "sign({})",
+            "log({})",
+            "(-{})",
+            "({}^2)",
+            "min({},{})",
+            "max({},{})",
+        ]
+        + ["({}<{})", "({}=={})", "({} if {} else {})"]
+    )
     count = form.count("{}")
     return form.format(*(random_expression(generator, (size - 1) // count) for _ in range(count)))
 
@@ -124,8 +160,13 @@ def test_random_formulas_tie_exactly(tmp_path):
 
 
 def test_scores_that_doubles_cannot_tell_apart(tmp_path):
-    formulas = {"tiny": "ef+ep*1e-20", "cancels": "(ef+1e17)-1e17+ep/10", "huge": "(ef+ep/7)^400",
-                "minute": "1/(2+ef+ep/7)^700", "integers": "1e16+ef-ep"}
+    formulas = {
+        "tiny": "ef+ep*1e-20",
+        "cancels": "(ef+1e17)-1e17+ep/10",
+        "huge": "(ef+ep/7)^400",
+        "minute": "1/(2+ef+ep/7)^700",
+        "integers": "1e16+ef-ep",
+    }
     check_against_oracle(tmp_path, formulas, grid(7, 7), 7, 7)
 
 
@@ -169,7 +210,9 @@ def check_gzoltar_rankings(paths, count):
         theirs = dict(line.rsplit(";", 1) for line in path.read_text().splitlines()[1:])
         rows = table("rank", path.parent, "-f", name)
         assert len(rows) == len(theirs)
-        assert [r for r in rows if not agrees_with_gzoltar(name, r, float(theirs[r["component"]]))] == []
+        assert [
+            r for r in rows if not agrees_with_gzoltar(name, r, float(theirs[r["component"]]))
+        ] == []
 
 
 def test_gzoltars_formulas_on_a_grid(tmp_path):
@@ -190,10 +233,23 @@ def test_gzoltars_formulas_on_a_grid(tmp_path):
 
 
 def test_lists_and_files_of_formulas(tmp_path):
-    write_files(tmp_path, good="# mine\r\n\r\nB = min(ef, ep)  # note\r\nJaccard\r\n", bad="a=ef\nb=ef+*2\n")
-    rows = table("eval", MID, "-f", "a=max(ef,ep,1),OP-2", "-f", "naish2", "--formula-file", tmp_path / "good")
+    write_files(
+        tmp_path, good="# mine\r\n\r\nB = min(ef, ep)  # note\r\nJaccard\r\n", bad="a=ef\nb=ef+*2\n"
+    )
+    rows = table(
+        "eval",
+        MID,
+        "-f",
+        "a=max(ef,ep,1),OP-2",
+        "-f",
+        "naish2",
+        "--formula-file",
+        tmp_path / "good",
+    )
     assert [row["formula"] for row in rows] == ["a", "op2", "b", "jaccard"]
-    assert "bad:2: formula 'b', column 6" in refusal("eval", MID, "--formula-file", tmp_path / "bad")
+    assert "bad:2: formula 'b', column 6" in refusal(
+        "eval", MID, "--formula-file", tmp_path / "bad"
+    )
     assert "    x=ef+*2\n         ^\n" in refusal("eval", MID, "-f", "x=ef+*2", status=2)
     assert "two formulas are called 'op2'" in refusal("eval", MID, "-f", "op2=ef,op2", status=2)
 

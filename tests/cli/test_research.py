@@ -29,12 +29,22 @@ def test_ground_truth(truth, tmp_path):
     options = "-f", "ochiai", "--per-version", "--denominator", "source"
     rows = table("eval", tmp_path / "in", "--truth", truth, *options)
     assert [(r["version"], r["status"], r["missing_faults"]) for r in rows] == [
-        ("Shop-8", "fault-not-in-spectrum", "1"), ("Shop-9", "no-known-fault", "0"), ("Shop/7", "ok", "0")]
+        ("Shop-8", "fault-not-in-spectrum", "1"),
+        ("Shop-9", "no-known-fault", "0"),
+        ("Shop/7", "ok", "0"),
+    ]
     assert (rows[2]["best_rank"], rows[2]["exam_best"], rows[2]["faults"]) == ("3", "6", "1")
-    assert "Shop-9" in run("import", tmp_path / "in", "--truth", truth, "-o", tmp_path / "s.h5").stderr
+    assert (
+        "Shop-9" in run("import", tmp_path / "in", "--truth", truth, "-o", tmp_path / "s.h5").stderr
+    )
     assert table("eval", tmp_path / "s.h5", *options) == rows
     run("export", tmp_path / "s.h5", "-o", tmp_path / "out")
-    assert (tmp_path / "out/Shop/7/faults").read_text().split() == ["p.A$In#2", "p.B#2", "p.A#2", "p/A.java#9"]
+    assert (tmp_path / "out/Shop/7/faults").read_text().split() == [
+        "p.A$In#2",
+        "p.B#2",
+        "p.A#2",
+        "p/A.java#9",
+    ]
 
 
 def test_wrong_ground_truth(truth, tmp_path):
@@ -46,7 +56,9 @@ def test_wrong_ground_truth(truth, tmp_path):
 
 @needs_outside_data
 def test_defects4j():
-    (row,) = table("eval", OUTSIDE / "defects4j", "--truth", OUTSIDE / "defects4j-truth", "-f", "ochiai")
+    (row,) = table(
+        "eval", OUTSIDE / "defects4j", "--truth", OUTSIDE / "defects4j-truth", "-f", "ochiai"
+    )
     assert (row["versions"], row["other_versions"]) == ("48", "3")
     assert [round(float(row[f"top{n}"]), 1) for n in (1, 5, 10)] == [8.0, 20.0, 25.0]
 
@@ -68,9 +80,12 @@ def test_several_faults_and_programs(tmp_path):
 def project(tmp_path):
     names = [f"p$C{i // 20}#m{i // 5 % 3}():{i}" for i in range(70)]
     generator = random.Random(10)
-    rows = ["".join(generator.choices("01", (9, 1), k=70)) + generator.choice("+-") for _ in range(60)]
+    rows = [
+        "".join(generator.choices("01", (9, 1), k=70)) + generator.choice("+-") for _ in range(60)
+    ]
     tests = "name,outcome\n" + "".join(
-        f"t{i},{'FAIL' if row[-1] == '-' else 'PASS'},0,\n" for i, row in enumerate(rows))
+        f"t{i},{'FAIL' if row[-1] == '-' else 'PASS'},0,\n" for i, row in enumerate(rows)
+    )
     return write_version(tmp_path / "v", rows, names, faults=names[33], tests=tests), rows, names
 
 
@@ -91,7 +106,10 @@ def test_levels(project, tmp_path, level):
     assert int(placed["components"]) == len(best)
 
     groups = list(dict.fromkeys(map(group_of, names)))
-    merged = ["".join(max(c for c, n in zip(row, names) if group_of(n) == g) for g in groups) + row[-1] for row in rows]
+    merged = [
+        "".join(max(c for c, n in zip(row, names) if group_of(n) == g) for g in groups) + row[-1]
+        for row in rows
+    ]
     write_version(tmp_path / "merged/v", merged, groups)
     options = "--level", level, "--aggregate", "merge", "--distinct"
     assert table("rank", version, *options) == table("rank", tmp_path / "merged", "--distinct")
@@ -104,11 +122,27 @@ def test_a_level_that_the_names_lack():
 def test_filters(project, tmp_path):
     version, rows, names = project
     kept = [i for i in range(20, 60) if "#m1" not in names[i]]
-    cut = ["".join(row[i] for i in kept) + row[-1] for t, row in enumerate(rows) if t > 9 and t % 10 != 5]
+    cut = [
+        "".join(row[i] for i in kept) + row[-1]
+        for t, row in enumerate(rows)
+        if t > 9 and t % 10 != 5
+    ]
     write_version(tmp_path / "cut/v", cut, [names[i] for i in kept])
-    filters = ["--include", "p/C1.java", "--include", "*C2*", "--exclude", "*#m1*",
-               "--include-tests", "t??", "--exclude-tests", "*5"]
-    assert table("rank", version, *filters, "--distinct") == table("rank", tmp_path / "cut", "--distinct")
+    filters = [
+        "--include",
+        "p/C1.java",
+        "--include",
+        "*C2*",
+        "--exclude",
+        "*#m1*",
+        "--include-tests",
+        "t??",
+        "--exclude-tests",
+        "*5",
+    ]
+    assert table("rank", version, *filters, "--distinct") == table(
+        "rank", tmp_path / "cut", "--distinct"
+    )
     dropped = table("eval", version, "--exclude", names[33], "--per-version")
     assert dropped[0]["status"] == "fault-not-in-spectrum"
     assert "leave no component" in run("rank", version, "--include", "t1").stderr
@@ -116,14 +150,19 @@ def test_filters(project, tmp_path):
 
 def test_samples_are_uniform_among_subsets_with_a_failure(tmp_path):
     """Test t runs 2^t components, so the number that score above 0 spells out the subset."""
-    rows = ["".join("01"[(c + 1).bit_length() == t + 1] for c in range(31)) + "--+++"[t] for t in range(5)]
+    rows = [
+        "".join("01"[(c + 1).bit_length() == t + 1] for c in range(31)) + "--+++"[t]
+        for t in range(5)
+    ]
     write_version(tmp_path, rows, faults="a.c#1")
     options = "eval", tmp_path, "-f", "ran=ef+ep", "--sample", 2, "--repeat", 3500
     samples = table(*options, "--per-version")
     drawn = Counter(int(row["positive"]) for row in samples)
     assert set(drawn) == {2**a + 2**b for a, b in itertools.combinations(range(5), 2) if a < 2}
     assert stats.chisquare(list(drawn.values())).pvalue > 0.001
-    assert float(table(*options)[0]["rcc"]) == pytest.approx(np.mean([float(r["rcc"]) for r in samples]))
+    assert float(table(*options)[0]["rcc"]) == pytest.approx(
+        np.mean([float(r["rcc"]) for r in samples])
+    )
     assert table(*options, "--per-version", "--seed", 2) != samples
 
 
@@ -138,14 +177,19 @@ def test_samples_depend_on_the_seed_and_name_alone(siemens_store):
 
 def test_diagnosability(tmp_path):
     rows = random_rows(random.Random(11), 2500, 30)
-    rows = [row[0] + row[:-1] + (row[5] if t else "10"[int(row[5])]) + row[3] + row[-1] for t, row in enumerate(rows)]
+    rows = [
+        row[0] + row[:-1] + (row[5] if t else "10"[int(row[5])]) + row[3] + row[-1]
+        for t, row in enumerate(rows)
+    ]
     rows += rows[:40]
     cells = np.array([list(row[:-1]) for row in rows]) == "1"
     (info,) = table("info", write_version(tmp_path, rows))
     alike = np.unique(cells, axis=0, return_counts=True)[1]
     diversity = 1 - (alike * (alike - 1)).sum() / (len(rows) * (len(rows) - 1))
     assert int(info["ambiguity_groups"]) == np.unique(cells, axis=1).shape[1] == 31
-    assert float(info["ddu"]) == pytest.approx((1 - abs(1 - 2 * cells.mean())) * diversity * 31 / 33)
+    assert float(info["ddu"]) == pytest.approx(
+        (1 - abs(1 - 2 * cells.mean())) * diversity * 31 / 33
+    )
 
     folder = ROOT / "tests/samples/gzoltar17/gzoltar1.7.3"
     theirs = dict(line.split(",")[1:] for line in (folder / "statistics.csv").read_text().split())
@@ -164,7 +208,9 @@ def scipy_p(differences):
         return stats.wilcoxon(differences, method="approx").pvalue
     signed = stats.rankdata(abs(nonzero)) * np.sign(nonzero)
     padded = np.append(signed, 0)
-    return stats.permutation_test((padded,), np.sum, permutation_type="samples", n_resamples=np.inf).pvalue
+    return stats.permutation_test(
+        (padded,), np.sum, permutation_type="samples", n_resamples=np.inf
+    ).pvalue
 
 
 def check_comparison(rows, values):
@@ -186,14 +232,24 @@ def expected_ranks(*arguments):
     values = {}
     for row in table("eval", *arguments, "--per-version"):
         if row["status"] == "ok":
-            values.setdefault((row["formula"], row["dedup"]), []).append(float(row["expected_rank"]))
+            values.setdefault((row["formula"], row["dedup"]), []).append(
+                float(row["expected_rank"])
+            )
     return {key: np.array(found) for key, found in values.items()}
 
 
 @pytest.mark.filterwarnings("ignore:Sample size too small")
 @pytest.mark.parametrize("versions", ["*", "totinfo/*", "printtokens2/*", "tcas/v1"])
 def test_statistics_with_ties_and_zeros(siemens_store, versions):
-    options = siemens_store, "--select", versions, "-f", "ochiai,op2,ample,tarantula,barinel", "--dedup", "both"
+    options = (
+        siemens_store,
+        "--select",
+        versions,
+        "-f",
+        "ochiai,op2,ample,tarantula,barinel",
+        "--dedup",
+        "both",
+    )
     rows = table("compare", *options)
     assert len(rows) == 2 * 10 + 5
     check_comparison(rows, expected_ranks(*options))
@@ -204,7 +260,9 @@ def test_statistics_without_ties(tmp_path, versions):
     generator = random.Random(12)
     stairs = ["1" * 121 + "-"] + ["0" * i + "1" * (121 - i) + "+" for i in range(1, 121)]
     for i in range(versions):
-        write_version(tmp_path / str(i), stairs, faults=f"a.c#{61 + (i + 1) * generator.choice([-1, 1, 1])}")
+        write_version(
+            tmp_path / str(i), stairs, faults=f"a.c#{61 + (i + 1) * generator.choice([-1, 1, 1])}"
+        )
     options = tmp_path, "-f", "up=ep,down=np"
     check_comparison(table("compare", *options), expected_ranks(*options))
 
@@ -218,8 +276,12 @@ def test_baseline_intervals_and_identical_formulas(siemens_store):
 
     values = expected_ranks(*options)
     differences = values["ochiai", "none"] - values["mine", "none"]
-    low, high = stats.bootstrap((differences,), np.mean, method="percentile", random_state=1).confidence_interval
-    assert [float(ochiai["ci_low"]), float(ochiai["ci_high"])] == pytest.approx([low, high], abs=0.05 * (high - low))
+    low, high = stats.bootstrap(
+        (differences,), np.mean, method="percentile", random_state=1
+    ).confidence_interval
+    assert [float(ochiai["ci_low"]), float(ochiai["ci_high"])] == pytest.approx(
+        [low, high], abs=0.05 * (high - low)
+    )
 
     (flipped,) = table("compare", *options, "--baseline", "mine", "--metric", "average_precision")
     assert (flipped["wins"], flipped["losses"]) == (ochiai["wins"], ochiai["losses"])
@@ -228,7 +290,9 @@ def test_baseline_intervals_and_identical_formulas(siemens_store):
 
 def test_markdown_and_latex(tmp_path):
     write_version(tmp_path / "v", ["1-"], ["a_b|c"])
-    markdown, latex = (run("rank", tmp_path, "--format", f).stdout.splitlines() for f in ("markdown", "latex"))
+    markdown, latex = (
+        run("rank", tmp_path, "--format", f).stdout.splitlines() for f in ("markdown", "latex")
+    )
     assert markdown[1].startswith("|---------|---------|-----------|-------:|")
     assert markdown[2].startswith("| v       | ochiai  | a\\_b\\|c   | 1.0000 |")
     assert (latex[0], latex[-1]) == ("\\begin{tabular}{lllrrrrrrr}", "\\end{tabular}")
