@@ -7,6 +7,7 @@ project(culprit VERSION ${version} LANGUAGES C DESCRIPTION "Spectrum-based fault
 option(CULPRIT_TESTS "Build the tests and benchmarks, if CUnit is there" ON)
 option(CULPRIT_WERROR "Treat warnings as errors" OFF)
 option(CULPRIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CULPRIT_FUZZ "Build the libFuzzer target, with clang" OFF)
 option(CULPRIT_STATIC_HDF5 "Link the program with libhdf5.a, which starts 7 ms sooner" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -33,6 +34,10 @@ endif()
 if(CULPRIT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(CULPRIT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Only these files get instructions beyond the baseline, and only dispatch.c decides to call them.

@@ -4,15 +4,16 @@
 # shellcheck disable=SC2034  # the lists are used by the scripts that source this one
 {
     build_packages=(gcc libc6-dev make cmake pkg-config libhdf5-dev libzstd-dev libxxhash-dev
-        libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev)
+        libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev libexpat1-dev libyajl-dev libsqlite3-dev)
     test_packages=(libcunit1-dev python3 python3-pytest python3-numpy python3-h5py python3-scipy
-        hdf5-tools zstd
+        python3-openpyxl python3-pytest-cov hdf5-tools zstd
         g++ dpkg-dev file)
     kernel_packages=(libsimde-dev qemu-user)
     if [[ $(uname -m) == x86_64 ]]; then
         kernel_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
     fi
     lint_packages=(git clang-format clang-tidy libomp-dev shellcheck black flake8 mypy)
+    fuzz_packages=(clang libclang-rt-dev libomp-dev libcunit1-dev)
     bench_packages=(libcunit1-dev python3 python3-numpy python3-matplotlib zstd time)
 }
 

@@ -26,7 +26,7 @@ static inline struct span names_span(const struct names *names, size_t index)
     return (struct span){names_at(names, index), end - names->starts.items[index] - 1};
 }
 
-/* `name` must not hold a NUL. False if memory ran out. */
+/* A `name` that holds a NUL can be read back only by names_span(). False if memory ran out. */
 MUST_CHECK bool names_add(struct names *names, struct span name);
 MUST_CHECK bool names_add_printf(struct names *names, const char *format, ...) PRINTF_LIKE(2, 3);
 MUST_CHECK bool names_add_all(struct names *names, const struct names *more);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "io/corpus.h"
+#include "io/corpus/corpus.h"
 #include "io/write/table.h"
 
 /* One run of a command. */
@@ -25,9 +25,9 @@ struct command {
 
 #define FORMULA_OPTIONS OPTION_FORMULA, OPTION_FORMULA_FILE
 #define LEVEL_OPTIONS OPTION_LEVEL, OPTION_AGGREGATE
-#define READING_OPTIONS                                                                \
-    OPTION_SELECT, OPTION_TRUTH, OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, \
-        OPTION_EXCLUDE_TESTS
+#define READING_OPTIONS                                                                   \
+    OPTION_SELECT, OPTION_VERDICTS, OPTION_FAIL_VALUE, OPTION_INPUT_FORMAT, OPTION_TRUTH, \
+        OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, OPTION_EXCLUDE_TESTS
 #define TABLE_OPTIONS OPTION_FORMAT, OPTION_OUTPUT
 #define COMMON_OPTIONS \
     OPTION_THREADS, OPTION_MEMORY, OPTION_KERNEL, OPTION_QUIET, OPTION_HELP, OPTION_END

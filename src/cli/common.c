@@ -26,6 +26,12 @@ struct corpus_options input_options(struct invocation *invocation)
     return (struct corpus_options){
         .patterns = arguments->texts[OPTION_SELECT].items,
         .pattern_count = arguments->texts[OPTION_SELECT].count,
+        .input_format = option_text(arguments, OPTION_INPUT_FORMAT),
+        .verdict_paths = arguments->texts[OPTION_VERDICTS].items,
+        .verdict_count = arguments->texts[OPTION_VERDICTS].count,
+        .fail_value = option_is(arguments, OPTION_FAIL_VALUE, "0")   ? FAIL_VALUE_ZERO
+                      : option_is(arguments, OPTION_FAIL_VALUE, "1") ? FAIL_VALUE_NONZERO
+                                                                     : FAIL_VALUE_UNKNOWN,
         .truth_path = option_text(arguments, OPTION_TRUTH),
         .reshaping.components = {patterns_of(arguments, OPTION_INCLUDE),
                                  patterns_of(arguments, OPTION_EXCLUDE)},

@@ -28,7 +28,9 @@ static culprit_status run_export(struct invocation *invocation)
     if (!folder)
         return fail_argument(error, "name the folder to write in with -o DIR");
     TRY(open_inputs(invocation));
-    SCOPED(release_job) struct exporting job = {.format = EXPORT_TEXT};
+    SCOPED(release_job)
+    struct exporting job = {.format = (enum export_format)option_number(
+                                &invocation->arguments, OPTION_EXPORT_FORMAT, EXPORT_TEXT)};
     TRY(export_begin(&job.export, folder, error));
     const struct visitor visitor = {.needs_names = true, .produce = stage_version};
     TRY(corpus_visit(invocation->corpus, &visitor, &job, error));
@@ -47,6 +49,7 @@ const struct command command_export = {
         "Writes each version to DIR/<version>/ as the files matrix and spectra, with its test "
         "names, faults and source lines where it has them. Importing those gives the same data.",
     .example = "siemens.h5 --select 'tcas/*' -o text",
-    .options = (const enum option[]){OPTION_OUTPUT_FOLDER, READING_OPTIONS, COMMON_OPTIONS},
+    .options = (const enum option[]){OPTION_OUTPUT_FOLDER, OPTION_EXPORT_FORMAT, READING_OPTIONS,
+                                     COMMON_OPTIONS},
     .run = run_export,
 };

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-enum { HELP_WIDTH = 80, HELP_INDENT = 26 };
+enum { HELP_WIDTH = 80, HELP_INDENT = 26, INPUT_INDENT = 19 };
 
 /* Continues a line that is at `column`, and starts later ones at `indent`. */
 static void print_wrapped(const char *text, size_t column, size_t indent)
@@ -69,11 +69,17 @@ void print_input_help(void)
                   "a tar or zip archive that holds any of those. Files may be compressed with "
                   "gzip, zstd or xz, and '-' is standard input.",
                   0, 0);
-    printf("\nformats:\n");
-    for (size_t i = 0; format_at(i); i++)
-        print_item(format_at(i)->name, format_at(i)->summary, 18);
+    static const char *const headings[] = {"coverage with verdicts", "coverage that needs verdicts",
+                                           "verdicts, beside the coverage or given to --verdicts"};
+    for (size_t kind = 0; kind < COUNT_OF(headings); kind++) {
+        printf("\n%s:\n", headings[kind]);
+        const struct format *format;
+        for (size_t i = 0; (format = format_at(i)); i++)
+            if (kind == (format->read ? 0u : format->read_coverage ? 1u : 2u))
+                print_item(format->name, format->summary, INPUT_INDENT);
+    }
     printf("\nbeside the coverage:\n");
     print_item("faults", "a faulty component's name on each line; optionally a tab and a fault id",
-               18);
-    print_item("source_lines", "the number of lines in the program's source", 18);
+               INPUT_INDENT);
+    print_item("source_lines", "the number of lines in the program's source", INPUT_INDENT);
 }

@@ -12,6 +12,16 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_KEEP_GOING] =
         {"keep-going", 0, VALUE_NONE, NULL,
          "store what can be read, and report the rest; exits with 1 if any is left out"},
+    [OPTION_VERDICTS] = {"verdicts", 0, VALUE_TEXTS, "FILE",
+                         "JUnit XML or a table of test and pass/fail, or a folder of those; needed "
+                         "unless one is beside the coverage"},
+    [OPTION_FAIL_VALUE] = {"fail-value", 0, VALUE_CHOICE, "0|1",
+                           "which means a failure, in verdicts that are numbers or true and false"},
+    [OPTION_INPUT_FORMAT] = {"input-format", 0, VALUE_TEXT, "NAME",
+                             "read this format only; 'culprit help inputs' lists them"},
+    /* In the order of enum export_format. */
+    [OPTION_EXPORT_FORMAT] = {"format", 0, VALUE_CHOICE, "text|gzoltar|tcm",
+                              "matrix and spectra, GZoltar 1.7's files, or one TCM file"},
     [OPTION_TRUTH] = {"truth", 0, VALUE_TEXT, "DIR",
                       "take the faults from Defects4J's .buggy.lines files there"},
     [OPTION_INCLUDE] = {"include", 0, VALUE_TEXTS, "GLOB",

@@ -215,7 +215,7 @@ culprit_status builder_commit(culprit_builder *builder, size_t count, culprit_er
     return CULPRIT_OK;
 }
 
-culprit_status add_checked_name(struct names *names, struct span name, culprit_error *error)
+culprit_status check_name(const struct names *names, struct span name, culprit_error *error)
 {
     if (!name.size)
         return fail_input(error, "a name is empty");
@@ -225,6 +225,12 @@ culprit_status add_checked_name(struct names *names, struct span name, culprit_e
         return fail_input(error, "a name holds a NUL byte; save the file as UTF-8 text");
     if (names_count(names) >= COMPONENTS_MAX || names->text.size + name.size >= NAME_LIST_BYTES_MAX)
         return fail_limit(error, "more names than the limit of %u, or of 2 GiB", COMPONENTS_MAX);
+    return CULPRIT_OK;
+}
+
+culprit_status add_checked_name(struct names *names, struct span name, culprit_error *error)
+{
+    TRY(check_name(names, name, error));
     TRY_MEMORY(names_add(names, name), error);
     return CULPRIT_OK;
 }

@@ -37,6 +37,8 @@ void builder_excuse_empty_tests(culprit_builder *builder);
 MUST_CHECK culprit_status builder_add_location(culprit_builder *builder, struct whereabouts where,
                                                culprit_error *error);
 
-/* Appends a test's or component's name, or says what is wrong with it. */
+/* Says why a name cannot join a list, if it cannot. */
+MUST_CHECK culprit_status check_name(const struct names *names, struct span name,
+                                     culprit_error *error);
 MUST_CHECK culprit_status add_checked_name(struct names *names, struct span name,
                                            culprit_error *error);

@@ -3,7 +3,7 @@
 #include "unit.h"
 
 struct naive naive_random(struct random *random, size_t tests, size_t components,
-                          enum row_kinds rows, enum verdicts verdicts)
+                          enum row_kinds rows, enum outcomes verdicts)
 {
     struct naive naive = {tests, components, allocate_zeroed(tests, components),
                           allocate_zeroed(tests, 1), allocate_zeroed(components, 1)};

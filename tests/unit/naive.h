@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "engine/builder.h"
 
-enum verdicts { SOME_FAIL, ALL_FAIL, NONE_FAIL };
+enum outcomes { SOME_FAIL, ALL_FAIL, NONE_FAIL };
 enum row_kinds { ROWS_REPEAT, ROWS_DIFFER, ROWS_EQUAL };
 
 struct naive {
@@ -13,7 +13,7 @@ struct naive {
 };
 
 struct naive naive_random(struct random *random, size_t tests, size_t components,
-                          enum row_kinds rows, enum verdicts verdicts);
+                          enum row_kinds rows, enum outcomes verdicts);
 void naive_release(struct naive *naive);
 
 culprit_spectrum *naive_build(const struct naive *naive, culprit_context *context,

@@ -1,6 +1,6 @@
 /* The promises of the public header. */
 #include "engine/counts.h"
-#include "io/corpus.h"
+#include "io/corpus/corpus.h"
 #include "io/store/store.h"
 #include "naive.h"
 #include "unit.h"

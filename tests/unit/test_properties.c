@@ -3,7 +3,7 @@
 #include "engine/counts.h"
 #include "engine/formula/formula.h"
 #include "engine/ranking.h"
-#include "io/corpus.h"
+#include "io/corpus/corpus.h"
 #include "io/store/store.h"
 #include "naive.h"
 #include "unit.h"
@@ -133,7 +133,7 @@ static culprit_context *next_context(void)
     return context;
 }
 
-static void check_case(size_t tests, size_t components, enum row_kinds rows, enum verdicts verdicts)
+static void check_case(size_t tests, size_t components, enum row_kinds rows, enum outcomes verdicts)
 {
     SCOPED(culprit_context_drop) culprit_context *context = next_context();
     SCOPED(naive_release)
@@ -200,7 +200,7 @@ static void shorter_bands_of_a_wide_matrix(void)
 static void degenerate_suites(void)
 {
     for (enum row_kinds rows = ROWS_REPEAT; rows <= ROWS_EQUAL; rows++) {
-        for (enum verdicts verdicts = SOME_FAIL; verdicts <= NONE_FAIL; verdicts++) {
+        for (enum outcomes verdicts = SOME_FAIL; verdicts <= NONE_FAIL; verdicts++) {
             check_case(1, 40, rows, verdicts);
             check_case(300, 100, rows, verdicts);
         }

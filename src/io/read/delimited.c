@@ -88,7 +88,8 @@ static culprit_status read_quoted(struct delimited *table, struct span *rest, cu
 static culprit_status split_row(struct delimited *table, struct span rest, culprit_error *error)
 {
     size_t empty_cells = 0;
-    while (rest.size) {
+    table->width = 0;
+    for (bool more = true; more; table->width++) {
         while (rest.size && is_space(rest.data[0]) &&
                !(rest.data[0] == '\t' && table->separator == '\t'))
             rest = span_from(rest, 1);
@@ -99,7 +100,8 @@ static culprit_status split_row(struct delimited *table, struct span rest, culpr
         while (size < rest.size && !is_separator(table, rest.data[size]))
             size++;
         buffer_append(&table->cell, rest.data, size);
-        rest = span_from(rest, MIN(size + 1, rest.size));
+        more = size < rest.size;
+        rest = span_from(rest, size + more);
         const struct span cell = span_trim((struct span){table->cell.data, table->cell.size});
         if (!cell.size) {
             empty_cells++;
@@ -126,7 +128,7 @@ culprit_status delimited_next(struct delimited *table, culprit_error *error)
         TRY(stream_line(table->stream, LINE_BYTES_MAX, &line, error));
         if (!line.data)
             break;
-        TRY(split_row(table, line, error));
+        TRY(split_row(table, table->separator == ' ' ? span_trim(line) : line, error));
     }
     return CULPRIT_OK;
 }

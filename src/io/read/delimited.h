@@ -8,6 +8,7 @@ struct delimited {
     struct stream *stream;
     char separator;     /* a space means any run of white space */
     struct names cells; /* of the current row: unquoted and trimmed */
+    size_t width;       /* with its empty last cells */
     struct buffer cell;
 };
 

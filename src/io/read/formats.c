@@ -1,20 +1,47 @@
 #include "io/read/format.h"
 
-extern const struct format format_gzoltar;
+/* Where two recognize one file, or one folder has two, the earlier wins. */
+#define FORMATS(X)                                                                                \
+    X(gzoltar)                                                                                    \
+    X(tcm)                                                                                        \
+    X(coveragepy) X(coveragepy_json) X(gcov_json) X(gcov) X(llvm_cov) X(jacoco) X(istanbul) X(go) \
+        X(lcov) X(cobertura) X(junit)
 
-static const struct format *const formats[] = {
-    &format_gzoltar,
-};
+#define DECLARE(name) extern const struct format format_##name; /* NOLINT */
+#define LIST(name) &format_##name,                              /* NOLINT */
+
+FORMATS(DECLARE)
+
+static const struct format *const formats[] = {FORMATS(LIST) & format_verdict_table, &format_table};
 
 const struct format *format_at(size_t index)
 {
     return index < COUNT_OF(formats) ? formats[index] : NULL;
 }
 
-const struct format *format_recognize(struct span head)
+const struct format *format_recognize(struct span head, const struct format *wanted, bool is_named)
 {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (formats[i]->recognize && formats[i]->recognize(head))
-            return formats[i];
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const struct format *format = formats[i];
+        const bool allowed = format->read_verdicts ||
+                             (wanted ? format == wanted : is_named || !format->only_when_named);
+        if (allowed && format->recognize(head))
+            return format;
+    }
     return NULL;
+}
+
+culprit_status format_by_name(const struct format **out, const char *name, culprit_error *error)
+{
+    SCOPED_BUFFER(known);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (formats[i]->read_verdicts)
+            continue;
+        *out = formats[i];
+        if (span_is_caseless(span_of(name), formats[i]->name))
+            return CULPRIT_OK;
+        buffer_printf(&known, "%s%s", known.size ? ", " : "", formats[i]->name);
+    }
+    return fail_argument(error, "unknown input format '%s'; choose from %s", name,
+                         buffer_text(&known));
 }

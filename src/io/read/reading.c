@@ -1,6 +1,6 @@
 /* What all formats share: the builder, and the small files that may lie beside a version. */
 #include "engine/limits.h"
-#include "io/read/format.h"
+#include "io/read/coverage.h"
 
 culprit_status reading_begin(struct reading *reading, struct names *component_names)
 {
@@ -149,7 +149,8 @@ static culprit_status read_locations(const struct reading *reading)
 
 static culprit_status read_all(culprit_spectrum **out, struct reading *reading)
 {
-    TRY(reading->origin->format->read(reading));
+    const struct format *format = reading->origin->format;
+    TRY(format->read ? format->read(reading) : coverage_read(reading));
     culprit_spectrum *spectrum = reading->spectrum;
     TRY_MEMORY(spectrum->program = span_copy(span_of(reading->origin->program)), reading->error);
     TRY(read_one_line(reading, "program_name", &spectrum->program));
@@ -167,4 +168,19 @@ culprit_status origin_read(culprit_spectrum **out, culprit_context *context,
     const culprit_status status = read_all(out, &reading);
     culprit_builder_free(reading.builder);
     return status;
+}
+
+void part_list_release(part_list *parts)
+{
+    for (size_t i = 0; i < parts->count; i++)
+        free(parts->items[i].folders);
+    free(parts->items);
+}
+
+void origin_release(struct origin *origin)
+{
+    free(origin->name);
+    free(origin->program);
+    part_list_release(&origin->parts);
+    part_list_release(&origin->verdicts);
 }

@@ -4,7 +4,7 @@
 
 #include "engine/spectrum.h"
 
-enum export_format { EXPORT_TEXT };
+enum export_format { EXPORT_TEXT, EXPORT_GZOLTAR, EXPORT_TCM };
 
 struct export
 {

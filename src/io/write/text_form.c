@@ -107,6 +107,64 @@ static culprit_status write_tests(struct output *out)
     return put_test_lines(out, "Test,Pass-Fail,Runtime(ns)\n", ",0\n");
 }
 
+static culprit_status write_spectra_csv(struct output *out)
+{
+    buffer_append_text(&out->text, "name\n");
+    return put_component_lines(out);
+}
+
+static culprit_status write_tests_csv(struct output *out)
+{
+    return put_test_lines(out, "name,outcome,runtime,stacktrace\n", ",0,\n");
+}
+
+static culprit_status put_tcm_row(void *data, uint32_t test, const uint64_t *row,
+                                  culprit_error *error)
+{
+    (void)test, (void)error;
+    struct output *out = data;
+    const char *separator = "";
+    for (size_t w = 0; w < words_for(out->spectrum->components); w++) {
+        for (uint64_t word = row[w]; word; word &= word - 1) {
+            buffer_printf(&out->text, "%s%zu 1", separator, 64 * w + (size_t)__builtin_ctzll(word));
+            separator = " ";
+        }
+    }
+    buffer_append_char(&out->text, '\n');
+    return flush_over(out, MIB);
+}
+
+static culprit_status write_tcm(struct output *out)
+{
+    const culprit_spectrum *spectrum = out->spectrum;
+    char spare[SPARE_NAME_BYTES];
+    buffer_append_text(&out->text, "#tests\n");
+    for (size_t test = 0; test < spectrum->tests; test++) {
+        /* FLITSR ends a test's name at its first space. */
+        const struct span name = spectrum_test_label(spectrum, test, spare);
+        for (size_t i = 0; i < name.size; i++)
+            buffer_append(&out->text, is_space(name.data[i]) ? "_" : &name.data[i], 1);
+        buffer_append_text(&out->text,
+                           spectrum->test_failed.items[test] ? " FAILED\n" : " PASSED\n");
+    }
+    buffer_append_text(&out->text, "\n#uuts\n");
+    const struct faults *faults = &spectrum->faults;
+    for (size_t c = 0, place = 0; c < spectrum->components; c++) {
+        const struct span name = spectrum_component_label(spectrum, c, spare);
+        if (span_contains(name, " | ") || name.data[0] == '#')
+            return fail_input(out->error,
+                              "version %s: TCM would read the name '%.*s' as a fault or a section; "
+                              "choose another --format",
+                              spectrum->name, SPAN_ARGS(name));
+        TRY(put_name(out, name, "\r\n"));
+        for (; place < faults->places.count && faults->places.items[place].component == c; place++)
+            buffer_printf(&out->text, " | %u", faults->places.items[place].fault);
+        buffer_append_char(&out->text, '\n');
+    }
+    buffer_append_text(&out->text, "\n#matrix\n");
+    return spectrum_each_test(spectrum, put_tcm_row, out, out->error);
+}
+
 static culprit_status write_faults(struct output *out)
 {
     const struct faults *faults = &out->spectrum->faults;
@@ -179,10 +237,18 @@ static const struct {
     unsigned formats;
     culprit_status (*write)(struct output *out);
 } files[] = {
-    {"matrix", IN(EXPORT_TEXT), write_matrix},    {"spectra", IN(EXPORT_TEXT), write_spectra},
-    {"tests", IN(EXPORT_TEXT), write_tests},      {"faults", IN_ALL, write_faults},
-    {"source_lines", IN_ALL, write_source_lines}, {"source_locations", IN_ALL, write_locations},
-    {"program_name", IN_ALL, write_program},      {"criterion", IN_ALL, write_criterion},
+    {"matrix", IN(EXPORT_TEXT), write_matrix},
+    {"spectra", IN(EXPORT_TEXT), write_spectra},
+    {"tests", IN(EXPORT_TEXT), write_tests},
+    {"matrix.txt", IN(EXPORT_GZOLTAR), write_matrix},
+    {"spectra.csv", IN(EXPORT_GZOLTAR), write_spectra_csv},
+    {"tests.csv", IN(EXPORT_GZOLTAR), write_tests_csv},
+    {"coverage.tcm", IN(EXPORT_TCM), write_tcm},
+    {"faults", IN_ALL, write_faults},
+    {"source_lines", IN_ALL, write_source_lines},
+    {"source_locations", IN_ALL, write_locations},
+    {"program_name", IN_ALL, write_program},
+    {"criterion", IN_ALL, write_criterion},
 };
 
 const char *text_form_file(size_t index)

@@ -1,7 +1,7 @@
 /* Versions are taken in windows whose results fit in memory. In each, a version too large to be one
  * thread's share gets all threads to itself; the rest are dealt out in runs of neighbours, which
  * share a store's pages, costliest first. Then the results are consumed in order. */
-#include "io/corpus_private.h"
+#include "io/corpus/private.h"
 
 enum { WINDOW_VERSIONS_MAX = 16384 };
 #define WINDOW_BYTES_MAX (256 * MIB)
@@ -124,7 +124,7 @@ static culprit_status produce_window(struct window *window, culprit_error *error
     for (size_t position = 0; position < window->count; position++) {
         const struct entry *entry = entry_at(window, position);
         undealt -= entry->cost;
-        const bool divisible = entry->store || entry->origin->is_plain;
+        const bool divisible = entry->store || entry->origin->is_divisible;
         if (window->count == 1 || (divisible && entry->cost > 4 * COST_WORTH_THREADS &&
                                    (entry->cost > window->cost / (2 * threads) ||
                                     reading_bytes(entry) > context_share(context) / threads))) {

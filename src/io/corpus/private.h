@@ -1,8 +1,8 @@
-/* What the corpus's three parts share: discover.c finds versions, corpus.c picks and loads them,
- * and visit.c schedules them. */
+/* What the corpus's parts share: discover.c and walk.c find versions, corpus.c picks and loads
+ * them, and visit.c schedules them. */
 #pragma once
 
-#include "io/corpus.h"
+#include "io/corpus/corpus.h"
 #include "io/read/format.h"
 #include "io/read/truth.h"
 #include "io/store/store.h"

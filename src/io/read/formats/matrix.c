@@ -1,7 +1,7 @@
 /* Rows as tools write them all have one length, so threads can read their own parts of a plain
  * file. The first row that differs in any way hands over to a reader that takes any spacing, and
  * that can say exactly what is wrong. */
-#include "io/read/matrix.h"
+#include "io/read/formats/matrix.h"
 
 #include "base/system.h"
 

@@ -1,5 +1,5 @@
 #include "engine/limits.h"
-#include "io/corpus_private.h"
+#include "io/corpus/private.h"
 
 #include <fnmatch.h>
 
@@ -228,10 +228,8 @@ void culprit_corpus_free(culprit_corpus *corpus)
 {
     if (!corpus)
         return;
-    for (size_t i = 0; i < corpus->origins.count; i++) {
-        free(corpus->origins.items[i].name);
-        free(corpus->origins.items[i].program);
-    }
+    for (size_t i = 0; i < corpus->origins.count; i++)
+        origin_release(&corpus->origins.items[i]);
     for (size_t i = 0; i < corpus->stores.count; i++)
         store_free(corpus->stores.items[i]);
     free(corpus->origins.items);

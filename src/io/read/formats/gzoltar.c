@@ -1,6 +1,6 @@
 /* GZoltar's text forms, 1.7 and older: a matrix, its components in `spectra`, and perhaps `tests`.
  * The files that end in .csv are not CSV: nothing in them is quoted. */
-#include "io/read/matrix.h"
+#include "io/read/formats/matrix.h"
 
 static const struct file *find_in_folder(const struct folder *folder)
 {

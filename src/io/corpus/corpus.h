@@ -3,10 +3,15 @@
 #pragma once
 
 #include "engine/reshape.h"
+#include "io/read/verdicts.h"
 
 struct corpus_options {
     const char *const *patterns; /* globs that pick versions; with none, all are taken */
     size_t pattern_count;
+    const char *input_format; /* NULL: tell it by content */
+    const char *const *verdict_paths;
+    size_t verdict_count;
+    enum fail_value fail_value;
     const char *truth_path; /* a folder of Defects4J ground truth, or NULL */
     struct reshaping reshaping;
     const char *output_path; /* passed over in folders, since it is about to be replaced */

@@ -1,0 +1,327 @@
+#include "io/corpus/walk.h"
+
+#include "io/files/archive.h"
+#include "io/files/publish.h"
+#include "io/store/container.h"
+#include "io/version_name.h"
+
+#include <sys/stat.h>
+
+/* Text shrinks about this much, which is all that can be known without unpacking it. */
+enum { TYPICAL_EXPANSION = 50 };
+
+/* A folder with verdicts gathers all the coverage below it that has none of its own. */
+struct gathering {
+    struct origin origin;
+    size_t place_size;
+};
+
+static size_t enter(struct walk *walk, struct span name)
+{
+    const size_t size = walk->place.size;
+    if (size && name.size)
+        buffer_append_char(&walk->place, '/');
+    buffer_append(&walk->place, name.data, name.size);
+    return size;
+}
+
+static bool is_packed(const struct file *file)
+{
+    return without_compression_suffix(span_of(file->name)).size != strlen(file->name);
+}
+
+uint64_t unpacked_size(const struct file *file)
+{
+    return file->size * (is_packed(file) ? TYPICAL_EXPANSION : 1);
+}
+
+static struct span stem_of(const struct file *file)
+{
+    struct span stem = without_compression_suffix(span_of(file->name));
+    span_split_last(stem, '.', &stem, NULL);
+    span_skip_suffix(&stem, ".gcov");
+    return stem;
+}
+
+struct span own_name_of(const struct file *file, const struct format *format)
+{
+    const struct span stem = stem_of(file);
+    return format->find_in_folder || span_is_caseless(stem, "coverage") ? span_of("") : stem;
+}
+
+bool add_part(part_list *parts, const struct file *file, const struct format *format,
+              struct span folders)
+{
+    SCOPED_FREE char *copy = span_copy(folders);
+    return copy && vector_push(parts, (struct part){file, format, copy, stem_of(file)}) &&
+           TAKE(copy);
+}
+
+static bool add_parts(part_list *parts, const part_list *more, struct span folders)
+{
+    for (size_t i = 0; i < more->count; i++)
+        if (!add_part(parts, more->items[i].file, more->items[i].format, folders))
+            return false;
+    return true;
+}
+
+/* Moves the origin into the corpus. */
+static culprit_status add_origin(struct walk *walk, struct origin *origin)
+{
+    origin->name = span_copy(without_report_folders(span_of(buffer_text(&walk->place))));
+    origin->fail_value = walk->corpus->options.fail_value;
+    TRY_MEMORY(origin->name && !walk->place.failed && vector_push(&walk->corpus->origins, *origin),
+               walk->error);
+    *origin = (struct origin){0};
+    return CULPRIT_OK;
+}
+
+culprit_status add_whole_version(struct walk *walk, const struct format *format,
+                                 const struct folder *folder, const struct file *file)
+{
+    SCOPED(origin_release)
+    struct origin origin = {.format = format,
+                            .folder = folder,
+                            .file = file,
+                            .bytes = unpacked_size(file),
+                            .is_divisible = !is_packed(file) && !file->spool};
+    return add_origin(walk, &origin);
+}
+
+/* The same coverage is often there in two forms, so one form is chosen. */
+static void choose_form(struct origin *origin)
+{
+    size_t best = 0;
+    for (size_t i = 0; format_at(i); i++) {
+        size_t score = 0, first = 0;
+        uint64_t bytes = 0;
+        for (size_t p = origin->parts.count; p-- > 0;) {
+            if (origin->parts.items[p].format != format_at(i))
+                continue;
+            score = format_at(i)->always_names_tests ? SIZE_MAX : score + 1;
+            bytes += unpacked_size(origin->parts.items[p].file);
+            first = p;
+        }
+        if (score > best) {
+            best = score;
+            origin->format = format_at(i);
+            origin->file = origin->parts.items[first].file;
+            origin->bytes = bytes;
+        }
+    }
+    origin->is_divisible = origin->parts.count > 1;
+}
+
+culprit_status add_coverage(struct walk *walk, struct origin *origin,
+                            const part_list *found_verdicts)
+{
+    if (!origin->parts.count)
+        return CULPRIT_OK;
+    choose_form(origin);
+    const bool given = walk->given_verdicts.count > 0;
+    walk->used_given_verdicts |= given;
+    TRY_MEMORY(
+        add_parts(&origin->verdicts, given ? &walk->given_verdicts : found_verdicts, span_of("")),
+        walk->error);
+    /* Surefire's reports, one for each class, belong together. */
+    for (size_t i = 0; !given && found_verdicts->count > 1 && i < found_verdicts->count; i++)
+        origin->verdicts_are_in_doubt |= !span_starts_with(found_verdicts->items[i].stem, "TEST-");
+    return add_origin(walk, origin);
+}
+
+culprit_status add_store(struct walk *walk, struct stream *stream)
+{
+    culprit_corpus *corpus = walk->corpus;
+    SCOPED(local_file_release) struct local_file local = {0};
+    SCOPED(store_drop) struct store *store = NULL;
+    TRY(stream_to_local_file(stream, &local, walk->error));
+    TRY(store_open(&store, corpus->context, local.path, stream->file->path, walk->error));
+    TRY_MEMORY(vector_push(&corpus->stores, store), walk->error);
+    store = NULL;
+    return CULPRIT_OK;
+}
+
+culprit_status open_head(struct walk *walk, const struct file *file, struct stream **stream,
+                         struct span *head)
+{
+    TRY(stream_open(stream, walk->corpus->context, file, walk->error));
+    TRY(stream_peek(*stream, HEAD_BYTES, head, walk->error));
+    head->size = MIN(head->size, HEAD_BYTES);
+    return CULPRIT_OK;
+}
+
+culprit_status walk_archive(struct walk *walk, const struct file *file, struct span name,
+                            struct gathering *above)
+{
+    if (walk->archive_depth == ARCHIVE_DEPTH_MAX)
+        return fail_limit(walk->error,
+                          "%s: archives nest deeper than the limit of %d; unpack it first",
+                          file->path, ARCHIVE_DEPTH_MAX);
+    struct tree *tree = &walk->corpus->tree;
+    struct folder *root = tree_add_folder(tree, NULL, name, file->path);
+    TRY_MEMORY(root, walk->error);
+    SCOPED_STREAM(stream);
+    TRY(stream_open(&stream, tree->context, file, walk->error));
+    TRY(archive_unpack(tree, stream, root, walk->error));
+    const size_t outside = enter(walk, name);
+    walk->archive_depth++;
+    const culprit_status status = walk_folder(walk, root, above, !name.size);
+    walk->archive_depth--;
+    walk->place.size = outside;
+    return status;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
+}
+
+/* A table of 0 and 1, or a workbook, is known for verdicts by its name alone. */
+static const struct format *format_in_folder(const struct walk *walk, const struct file *file,
+                                             struct span head)
+{
+    const struct format *format = format_recognize(head, walk->wanted, false);
+    if (format && format->find_in_folder && !file_has_stem(file, "matrix"))
+        format = NULL;
+    return !format && span_is_caseless(stem_of(file), "verdicts") ? &format_verdict_table : format;
+}
+
+/* What the files of one folder turn out to be. */
+struct findings {
+    const struct folder *folder;
+    bool is_version;
+    struct span last_whole_file;
+    part_list coverage, verdicts, archives;
+};
+
+static void findings_release(struct findings *findings)
+{
+    part_list_release(&findings->coverage);
+    part_list_release(&findings->verdicts);
+    part_list_release(&findings->archives);
+}
+
+static culprit_status examine(struct walk *walk, struct findings *findings, const struct file *file)
+{
+    SCOPED_STREAM(stream);
+    struct span head;
+    TRY(open_head(walk, file, &stream, &head));
+    if (looks_like_hdf5(head))
+        return is_same_file(file->path, walk->corpus->options.output_path)
+                   ? CULPRIT_OK
+                   : add_store(walk, stream);
+    /* Jars and workbooks are zip files too, so in a folder the name decides. */
+    const struct span name = without_compression_suffix(span_of(file->name));
+    const bool is_archive =
+        looks_like_archive(head) && archive_stem(span_of(file->name)).size < name.size;
+    const struct format *format =
+        is_archive || findings->is_version ? NULL : format_in_folder(walk, file, head);
+    if (is_archive || (format && !format->read)) {
+        part_list *list = is_archive              ? &findings->archives
+                          : format->read_verdicts ? &findings->verdicts
+                                                  : &findings->coverage;
+        /* A file and its compressed copy are neighbours. */
+        const bool is_copy = list->count && span_is(name, list->items[list->count - 1].file->name);
+        TRY_MEMORY(is_copy || add_part(list, file, format, span_of("")), walk->error);
+    } else if (format && !span_equal(name, findings->last_whole_file)) {
+        findings->last_whole_file = name;
+        const size_t outside = enter(walk, own_name_of(file, format));
+        const culprit_status status = add_whole_version(walk, format, findings->folder, file);
+        walk->place.size = outside;
+        return status;
+    }
+    return CULPRIT_OK;
+}
+
+/* Opening these would cost a tree of small versions as much again as reading them. */
+static bool is_beside_version(const struct file *file)
+{
+    static const char *const stems[] = {"matrix", "spectra", "tests", "faults", "source_lines"};
+    for (size_t i = 0; i < COUNT_OF(stems); i++)
+        if (file_has_stem(file, stems[i]))
+            return true;
+    return false;
+}
+
+const struct file *find_main_file(const struct walk *walk, const struct folder *folder,
+                                  const struct format **format)
+{
+    for (size_t i = 0; (*format = format_at(i)); i++) {
+        const bool applies =
+            (*format)->find_in_folder && (!walk->wanted || walk->wanted == *format);
+        const struct file *file = applies ? (*format)->find_in_folder(folder) : NULL;
+        if (file)
+            return file;
+    }
+    return NULL;
+}
+
+static culprit_status examine_files(struct walk *walk, struct findings *findings)
+{
+    const struct folder *folder = findings->folder;
+    const struct format *format;
+    const struct file *main_file = find_main_file(walk, folder, &format);
+    findings->is_version = main_file;
+    if (main_file)
+        TRY(add_whole_version(walk, format, folder, main_file));
+    for (size_t i = 0; i < folder->files.count; i++) {
+        const struct file *file = folder->files.items[i];
+        if (file->size && !is_partial_file_name(file->name) &&
+            !(main_file && is_beside_version(file)))
+            TRY(corpus_excuse(walk->corpus, NULL, examine(walk, findings, file), walk->error));
+    }
+    return CULPRIT_OK;
+}
+
+static void gathering_release(struct gathering *gathering)
+{
+    origin_release(&gathering->origin);
+}
+
+culprit_status walk_folder(struct walk *walk, const struct folder *folder, struct gathering *above,
+                           bool is_input)
+{
+    SCOPED(findings_release) struct findings findings = {folder};
+    TRY(examine_files(walk, &findings));
+
+    SCOPED(gathering_release) struct gathering own = {{.folder = folder}, walk->place.size};
+    if (findings.verdicts.count || (is_input && walk->given_verdicts.count))
+        above = &own;
+    /* Coverage with no verdicts anywhere still makes a version, so that reading it says so. */
+    struct gathering *gathering = above ? above : &own;
+    struct span below = span_from(span_of(buffer_text(&walk->place)),
+                                  walk->place.failed ? 0 : gathering->place_size);
+    span_skip_prefix(&below, "/");
+    TRY_MEMORY(add_parts(&gathering->origin.parts, &findings.coverage, below), walk->error);
+
+    for (size_t i = 0; i < findings.archives.count; i++) {
+        const struct file *file = findings.archives.items[i].file;
+        TRY(corpus_excuse(walk->corpus, NULL,
+                          walk_archive(walk, file, archive_stem(span_of(file->name)), above),
+                          walk->error));
+    }
+    for (size_t i = 0; i < folder->folders.count; i++) {
+        const size_t outside = enter(walk, span_of(folder->folders.items[i]->name));
+        TRY(walk_folder(walk, folder->folders.items[i], above, false));
+        walk->place.size = outside;
+    }
+    return add_coverage(walk, &own.origin, &findings.verdicts);
+}
+
+culprit_status find_verdicts(struct walk *walk, const struct folder *folder, part_list *verdicts)
+{
+    for (size_t i = 0; i < folder->files.count; i++) {
+        const struct file *file = folder->files.items[i];
+        SCOPED_STREAM(stream);
+        struct span head;
+        const struct format *format = open_head(walk, file, &stream, &head) == CULPRIT_OK
+                                          ? format_in_folder(walk, file, head)
+                                          : NULL;
+        TRY_MEMORY(!format || !format->read_verdicts ||
+                       add_part(verdicts, file, format, span_of("")),
+                   walk->error);
+    }
+    return CULPRIT_OK;
+}

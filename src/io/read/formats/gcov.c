@@ -1,0 +1,119 @@
+/* gcov's annotated source: count:line:text. Line 0 holds headers. */
+#include "io/read/coverage.h"
+
+struct gcov {
+    struct feed *feed;
+    struct buffer source;
+    struct buffer function; /* announced, and starting on the next line of source */
+};
+
+static bool split_line(struct span line, struct span *count, struct span *number, struct span *text)
+{
+    uint64_t value;
+    if (!span_split(line, ':', count, &line) || !span_split(line, ':', number, text))
+        return false;
+    *count = span_trim(*count);
+    *number = span_trim(*number);
+    return span_to_number(*number, &value) && !span_contains(*count, " ");
+}
+
+static bool recognize(struct span head)
+{
+    struct span count, number, text;
+    return split_line(head, &count, &number, &text) && span_is(count, "-") &&
+           span_is(number, "0") && span_starts_with(text, "Source:");
+}
+
+static culprit_status end_source(struct gcov *gcov)
+{
+    TRY_MEMORY(!gcov->source.failed && !gcov->function.failed, gcov->feed->error);
+    if (!gcov->source.size && !gcov->feed->lines.count)
+        return CULPRIT_OK;
+    return feed_commit_own(gcov->feed, (struct span){gcov->source.data, gcov->source.size});
+}
+
+static culprit_status take_header(struct gcov *gcov, struct span text)
+{
+    uint64_t runs;
+    if (span_skip_prefix(&text, "Source:")) {
+        TRY(end_source(gcov));
+        gcov->source.size = 0;
+        buffer_append(&gcov->source, text.data, text.size);
+    } else if (span_skip_prefix(&text, "Runs:") && span_to_number(text, &runs) && runs > 1) {
+        return feed_warning(
+            gcov->feed, "a .gcov file counts several runs; unless its test runs the program more "
+                        "than once, delete the .gcda files between tests");
+    }
+    return CULPRIT_OK;
+}
+
+/* Branches, calls, blocks and the names of template instances have lines of their own. */
+static bool is_annotation(struct span line)
+{
+    static const char *const starts[] = {"branch", "call",   "condition", "unconditional",
+                                         "path",   "------", "BB "};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (span_starts_with(line, starts[i]))
+            return true;
+    return span_contains(line, "-block ") || span_ends_with(line, ":");
+}
+
+static culprit_status take_line(struct gcov *gcov, struct span line)
+{
+    struct feed *feed = gcov->feed;
+    struct span count, number, text;
+    if (span_skip_prefix(&line, "function ")) {
+        const char *end = memmem(line.data, line.size, " called ", 8);
+        gcov->function.size = 0;
+        buffer_append(&gcov->function, line.data, end ? (size_t)(end - line.data) : 0);
+        return CULPRIT_OK;
+    }
+    if (!split_line(line, &count, &number, &text))
+        return is_annotation(line)
+                   ? CULPRIT_OK
+                   : fail_input(feed->error, "not a line of gcov's output; run gcov again");
+    struct noted_line noted = {0};
+    TRY(parse_line_number(number, &noted.line, feed->error));
+    if (noted.line == 0)
+        return take_header(gcov, text);
+    TRY(feed_function(feed, (struct span){gcov->function.data, gcov->function.size}, noted.line,
+                      0));
+    gcov->function.size = 0;
+    if (span_is(count, "-"))
+        return CULPRIT_OK;
+    /* A star says that part of the line did not run. */
+    span_skip_suffix(&count, "*");
+    if (!span_is(count, "#####") && !span_is(count, "====="))
+        TRY(parse_count(count, &noted.ran, feed->error));
+    return feed_line(feed, noted);
+}
+
+static void gcov_release(struct gcov *gcov)
+{
+    buffer_release(&gcov->source);
+    buffer_release(&gcov->function);
+}
+
+static culprit_status read_gcov(struct feed *feed)
+{
+    SCOPED(gcov_release) struct gcov gcov = {.feed = feed};
+    for (struct span line = span_of(""); line.data;) {
+        /* Source text may hold a lone CR, and what follows it is still source. */
+        const bool may_be_source = feed->stream->line_ended_in_lone_cr;
+        struct span count, number, text;
+        TRY(stream_filled_line(feed->stream, &line, feed->error));
+        if (line.data && may_be_source && !split_line(line, &count, &number, &text))
+            continue;
+        TRY(stream_blame(feed->stream, line.data ? take_line(&gcov, line) : end_source(&gcov),
+                         feed->error));
+    }
+    return CULPRIT_OK;
+}
+
+const struct format format_gcov = {
+    .name = "gcov",
+    .summary = "gcov's text, in a file or folder for each test",
+    .recognize = recognize,
+    .read_coverage = read_gcov,
+    .names_files_by_source = true,
+};

@@ -1,0 +1,172 @@
+/* TCM, as FLITSR writes it: the sections #tests, #uuts and #matrix. */
+#include "io/read/format.h"
+
+enum section { SKIPPED, TESTS, COMPONENTS, MATRIX };
+
+struct tcm {
+    struct names tests, components;
+    VECTOR(bool) failed;
+    struct faults faults;
+    unsigned unnumbered_faults;
+    bool has_zero_count;
+};
+
+static void tcm_release(struct tcm *tcm)
+{
+    names_release(&tcm->tests);
+    names_release(&tcm->components);
+    free(tcm->failed.items);
+    faults_release(&tcm->faults);
+}
+
+static bool recognize(struct span head)
+{
+    head = span_trim(head);
+    return span_starts_with(head, "#tests") || span_starts_with(head, "#metadata");
+}
+
+static struct span next_word(struct span *rest)
+{
+    size_t size = 0;
+    *rest = span_trim(*rest);
+    while (size < rest->size && !is_space(rest->data[size]))
+        size++;
+    const struct span word = span_before(*rest, size);
+    *rest = span_from(*rest, size);
+    return word;
+}
+
+/* A name may hold spaces, and free text may follow the verdict. Capitals go first, so that a test
+ * called "reports an error" keeps its name. */
+static culprit_status take_test(struct tcm *tcm, struct span line, culprit_error *error)
+{
+    for (size_t round = 0; round < 2; round++) {
+        bool (*const is)(struct span, const char *) = round ? span_is_caseless : span_is;
+        struct span rest = line;
+        next_word(&rest);
+        while (rest.size) {
+            const struct span name = span_before(line, line.size - rest.size),
+                              word = next_word(&rest);
+            const bool failed = is(word, "FAILED") || is(word, "ERROR");
+            if ((!failed && !is(word, "PASSED")) || (round && rest.size && is(word, "ERROR")))
+                continue;
+            TRY_MEMORY(vector_push(&tcm->failed, failed), error);
+            return add_checked_name(&tcm->tests, name, error);
+        }
+    }
+    return fail_input(error, "expected a test's name and then PASSED, FAILED or ERROR");
+}
+
+/* " | 0 | 3" after a name marks it as part of faults 0 and 3. Left on, it would leak the answer. */
+static culprit_status take_component(struct tcm *tcm, struct span line, culprit_error *error)
+{
+    const char *bar = memmem(line.data, line.size, " | ", 3);
+    const struct span name = span_trim(bar ? span_before(line, (size_t)(bar - line.data)) : line);
+    const uint32_t component = (uint32_t)names_count(&tcm->components);
+    TRY(add_checked_name(&tcm->components, name, error));
+    for (struct span rest = bar ? span_from(line, (size_t)(bar - line.data) + 3) : span_of("");
+         rest.size;) {
+        const struct span marker = span_trim(span_next_field(&rest, '|'));
+        uint64_t number;
+        SCOPED_FREE char *id = span_to_number(marker, &number)
+                                   ? span_copy(marker)
+                                   : text_printf("next-%u", ++tcm->unnumbered_faults);
+        TRY_MEMORY(id, error);
+        TRY(faults_add(&tcm->faults, component, name, span_of(id), error));
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status read_lists(struct tcm *tcm, struct stream *stream, culprit_error *error)
+{
+    static const struct {
+        const char *title;
+        enum section section;
+    } titles[] = {{"#tests", TESTS},
+                  {"#uuts", COMPONENTS},
+                  {"#matrix", MATRIX},
+                  {"#metadata", SKIPPED},
+                  {"#groups", SKIPPED}};
+    for (enum section section = SKIPPED; section != MATRIX;) {
+        struct span line;
+        TRY(stream_filled_line(stream, &line, error));
+        if (!line.data)
+            return fail_line(stream, error, "the file ends before #matrix; generate it again");
+        size_t title = 0;
+        while (title < COUNT_OF(titles) && !span_is_caseless(line, titles[title].title))
+            title++;
+        if (title < COUNT_OF(titles))
+            section = titles[title].section;
+        else if (section != SKIPPED)
+            TRY(stream_blame(
+                stream, (section == TESTS ? take_test : take_component)(tcm, line, error), error));
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status take_row(struct tcm *tcm, const struct reading *reading, struct span line,
+                               bool failed)
+{
+    struct draft *draft;
+    TRY(builder_lend_blank(reading->builder, &draft, reading->error));
+    for (struct span word; (word = next_word(&line)).size;) {
+        uint64_t index, count;
+        if (!span_to_number(word, &index) || !span_to_number(next_word(&line), &count))
+            return fail_input(reading->error,
+                              "expected pairs of a component's index and a count, at '%.*s'",
+                              SPAN_ARGS(word));
+        if (index >= reading->spectrum->components)
+            return fail_input(reading->error,
+                              "there is no component %.*s: #uuts has %u, numbered from 0",
+                              SPAN_ARGS(word), reading->spectrum->components);
+        if (count)
+            bit_set(draft->bits, index);
+        tcm->has_zero_count |= !count;
+    }
+    draft_seal(reading->builder, draft, failed);
+    return builder_commit(reading->builder, 1, reading->error);
+}
+
+static culprit_status read_tcm(struct reading *reading)
+{
+    culprit_error *error = reading->error;
+    SCOPED(tcm_release) struct tcm tcm = {0};
+    SCOPED_STREAM(stream);
+    TRY(stream_open(&stream, reading->context, reading->origin->file, error));
+    TRY(read_lists(&tcm, stream, error));
+    TRY(reading_begin(reading, &tcm.components));
+    culprit_spectrum *spectrum = reading->spectrum;
+    spectrum->test_names = tcm.tests;
+    spectrum->faults = tcm.faults;
+    tcm.tests = (struct names){0};
+    tcm.faults = (struct faults){0};
+
+    /* Here a blank line is a test that ran nothing. */
+    struct span line;
+    for (size_t test = 0; test < tcm.failed.count; test++) {
+        TRY(stream_line(stream, LINE_BYTES_MAX + (size_t)20 * spectrum->components, &line, error));
+        if (!line.data)
+            return fail_line(stream, error,
+                             "#matrix has %zu rows for %zu tests; the file may be cut short", test,
+                             tcm.failed.count);
+        TRY(stream_blame(stream, take_row(&tcm, reading, line, tcm.failed.items[test]), error));
+    }
+    TRY(stream_filled_line(stream, &line, error));
+    if (line.data)
+        return fail_line(stream, error,
+                         "#matrix has more rows than the %zu tests; a blank line there counts as "
+                         "a test that ran nothing",
+                         tcm.failed.count);
+    TRY_MEMORY(!tcm.has_zero_count ||
+                   names_add(&spectrum->warnings,
+                             span_of("a count of 0 was read as not run; FLITSR reads it as run")),
+               error);
+    return CULPRIT_OK;
+}
+
+const struct format format_tcm = {
+    .name = "tcm",
+    .summary = "TCM, as FLITSR reads and writes it",
+    .recognize = recognize,
+    .read = read_tcm,
+};

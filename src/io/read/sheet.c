@@ -1,0 +1,35 @@
+#include "io/read/sheet.h"
+
+culprit_status sheet_read(struct stream *stream, sheet_row_function *take, void *reader,
+                          culprit_error *error)
+{
+    struct span head;
+    TRY(stream_peek(stream, 4, &head, error));
+    if (span_starts_with(head, "PK\3\4"))
+        return xlsx_read(stream, take, reader, error);
+    if (span_starts_with(head, "\xd0\xcf\x11\xe0"))
+        return fail_input(error, "%s: an old or encrypted Excel file; save it as xlsx or CSV",
+                          stream->file->path);
+    SCOPED_DELIMITED(table);
+    TRY(delimited_begin(&table, stream, error));
+    for (;;) {
+        TRY(delimited_next(&table, error));
+        if (!names_count(&table.cells))
+            return CULPRIT_OK;
+        const struct sheet_row row = {&table.cells, table.width};
+        TRY(stream_blame(stream, take(reader, &row, error), error));
+    }
+}
+
+bool title_is_among(struct span title, const char *words)
+{
+    char plain[32];
+    size_t size = 0;
+    for (size_t i = 0; i < title.size && size < sizeof plain; i++)
+        if (!strchr(" -_", title.data[i]))
+            plain[size++] = to_lower(title.data[i]);
+    for (struct span rest = span_of(words); rest.size;)
+        if (span_equal(span_next_field(&rest, ' '), (struct span){plain, size}))
+            return true;
+    return false;
+}

@@ -1,0 +1,23 @@
+/* The rows of a CSV or TSV file, or of an xlsx workbook's first sheet. */
+#pragma once
+
+#include "io/read/delimited.h"
+
+struct sheet_row {
+    const struct names *cells; /* trimmed, less the empty last ones; never none */
+    size_t width;              /* with those; SIZE_MAX in a workbook, where rows have no end */
+};
+
+/* Its message gets the file and row put before it. */
+typedef culprit_status sheet_row_function(void *reader, const struct sheet_row *row,
+                                          culprit_error *error);
+
+MUST_CHECK culprit_status sheet_read(struct stream *stream, sheet_row_function *take, void *reader,
+                                     culprit_error *error);
+
+bool looks_like_xlsx(struct span head);
+MUST_CHECK culprit_status xlsx_read(struct stream *stream, sheet_row_function *take, void *reader,
+                                    culprit_error *error);
+
+/* Whether a title is one of some words, which spaces separate, ignoring case, spaces, - and _. */
+bool title_is_among(struct span title, const char *words);

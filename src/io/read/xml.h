@@ -1,0 +1,25 @@
+/* Streaming XML. No DTD is fetched, and a file that declares entities is refused. */
+#pragma once
+
+#include "io/files/stream.h"
+
+struct xml_element {
+    struct span name;        /* without any namespace prefix */
+    const char **attributes; /* NULL at its end */
+};
+
+/* Any may be NULL. Their messages get the file and line put before them. */
+struct xml_handlers {
+    culprit_status (*start)(void *reader, const struct xml_element *element, culprit_error *error);
+    culprit_status (*end)(void *reader, const struct xml_element *element, culprit_error *error);
+    culprit_status (*text)(void *reader, struct span text, culprit_error *error);
+};
+
+MUST_CHECK culprit_status xml_read(struct stream *stream, const struct xml_handlers *handlers,
+                                   void *reader, culprit_error *error);
+
+/* Empty if the element lacks it. */
+struct span xml_attribute(const struct xml_element *element, const char *name);
+
+/* The name of the root element, or nothing if this is not the start of XML. */
+struct span xml_root(struct span head);

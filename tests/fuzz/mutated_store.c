@@ -1,0 +1,68 @@
+#include "engine/builder.h"
+#include "fuzz.h"
+#include "io/store/pages.h"
+
+/* The datasets of a small sound store. */
+static struct buffer originals[DATASETS];
+
+static void require(culprit_status status)
+{
+    if (status != CULPRIT_OK)
+        abort();
+}
+
+static void add_version(culprit_writer *writer, culprit_context *context, const char *name)
+{
+    SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    require(culprit_builder_new(&builder, context, name, 3, NULL));
+    for (uint8_t i = 0; i < 3; i++) {
+        require(culprit_builder_add_component(builder, "c", "a.c", i ? "f" : NULL, i, NULL));
+        require(culprit_builder_add_test(builder, "t", &i, i == 1, NULL));
+        require(culprit_builder_add_fault(builder, i ? i : CULPRIT_NO_COMPONENT, "x",
+                                          i % 2 ? "a" : "b", NULL));
+    }
+    require(culprit_builder_finish(&spectrum, builder, NULL));
+    require(culprit_writer_add(writer, spectrum, NULL));
+}
+
+static void make_originals(culprit_context *context, const char *path)
+{
+    SCOPED(culprit_writer_drop) culprit_writer *writer = NULL;
+    SCOPED(store_drop) struct store *store = NULL;
+    SCOPED_WORKSPACE(workspace, context);
+    require(culprit_writer_new(&writer, context, path, NULL));
+    add_version(writer, context, "v1");
+    add_version(writer, context, "v2");
+    require(culprit_writer_commit(writer, NULL));
+    require(store_open(&store, context, path, path, NULL));
+    for (enum dataset dataset = 0; store && dataset < DATASETS; dataset++) {
+        const struct slice all = {0, container_shape(store->container, dataset).size};
+        require(store_read(store, workspace, dataset, all, &originals[dataset], NULL));
+    }
+}
+
+/* Each four bytes of input are a dataset, a position in it, and the byte to put there. */
+void write_mutated_store(culprit_context *context, const char *path, struct span input)
+{
+    if (!originals[DATASET_BITS].size)
+        make_originals(context, path);
+    SCOPED(container_drop) struct container *container = NULL;
+    SCOPED_WORKSPACE(workspace, context);
+    require(container_create(&container, path, path, NULL));
+    for (enum dataset dataset = 0; workspace && dataset < DATASETS; dataset++) {
+        const size_t element_size = dataset_layouts[dataset].element_size;
+        const size_t size = container_shape(container, dataset).chunk * element_size;
+        SCOPED_FREE char *chunk = allocate_zeroed(size, 1);
+        memcpy(chunk, originals[dataset].data, originals[dataset].size);
+        for (size_t at = 0; at + 4 <= input.size; at += 4) {
+            const uint8_t *change = (const uint8_t *)input.data + at;
+            if (change[0] % DATASETS == dataset)
+                chunk[(change[1] + 256u * change[2]) % originals[dataset].size] = (char)change[3];
+        }
+        require(workspace_compress(workspace, chunk, size, &workspace->packed, NULL));
+        require(container_append(container, dataset, originals[dataset].size / element_size,
+                                 &workspace->packed, NULL));
+    }
+    require(container_finish(container, NULL));
+}
