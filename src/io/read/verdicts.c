@@ -139,13 +139,14 @@ static culprit_status fail_ambiguous(const struct verdicts *verdicts, struct spa
     static const char *const remedies[SPELLINGS] = {
         [DOTTED] = "rename one of them",
         [SHORTENED] = "name the coverage with the test's full name",
-        [FLATTENED] = "lcov writes _ for every character but letters and digits, and adds up tests "
-                      "whose names "
-                      "then collide; rename one of them, or give each a file of its own with no "
-                      "test name in it",
+        [FLATTENED] =
+            ("lcov writes _ for every character but letters and digits, and adds up tests "
+             "whose names "
+             "then collide; rename one of them, or give each a file of its own with no "
+             "test name in it"),
         [WITHOUT_PARAMETERS] =
-            "the cases of a parametrized test share its coverage; with coverage.py, use "
-            "pytest-cov's --cov-context=test instead of dynamic_context = test_function",
+            ("the cases of a parametrized test share its coverage; with coverage.py, use "
+             "pytest-cov's --cov-context=test instead of dynamic_context = test_function"),
     };
     const struct names *names = &verdicts->names.names;
     return fail_input(error,

@@ -31,7 +31,7 @@ static bool recognize(struct span head)
         verdicts += is_verdict_word(field) || title_is_among(field, VERDICT_TITLES);
         start = end + 1;
     }
-    return verdicts && 5 * numbers >= fields;
+    return verdicts && 10 * numbers >= fields;
 }
 
 /* Only whether a count is zero matters, so its decimal and thousands marks need not be told apart.

@@ -1,0 +1,194 @@
+"""Tables of coverage and of verdicts, as people save them; and files that are far too large."""
+import io
+import resource
+import subprocess
+import zipfile
+
+import openpyxl
+import pytest
+from support import SANITIZED, refusal, run, table, write_files
+
+COVERAGE = [
+    ["test", "é.c:1", "é.c:2", "result"],
+    ["première", 3, 0, "fail"],
+    ["a, b", 1, 1, "pass"],
+    ["c", 0, 12, "pass"],
+]
+VERDICTS = [[row[0], row[-1]] for row in COVERAGE]
+EXPECTED = [("é.c:1", "1", "1", "0", "1"), ("é.c:2", "0", "2", "1", "0")]
+
+
+def counts(*arguments, **options):
+    return [
+        tuple(row[c] for c in ("component", "ef", "ep", "nf", "np"))
+        for row in table("rank", *arguments, **options)
+    ]
+
+
+def text(rows, mark=",", ending="\n", cell="{}"):
+    def spell(value):
+        return (
+            f'"{value}"'
+            if mark.strip(" ") in str(value) and '"' not in cell and "," in str(value)
+            else cell.format(value)
+        )
+
+    return "".join(mark.join(map(spell, row)) + ending for row in rows)
+
+
+def words(rows, passed, failed):
+    return [[{"pass": passed, "fail": failed}.get(cell, cell) for cell in row] for row in rows]
+
+
+def workbook(rows):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for row in [["Coverage of the shop"], [], *rows]:
+        book.active.append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+SPELLINGS = {
+    "plain": text,
+    "crlf": lambda rows: text(rows, ending="\r\n"),
+    "bom": lambda rows: text(rows).encode("utf-8-sig"),
+    "utf-16": lambda rows: text(rows, "\t", "\r\n").encode("utf-16"),
+    "semicolons": lambda rows: text(rows, ";"),
+    "sep line": lambda rows: "sep=;\n" + text(rows, ";"),
+    "quotes": lambda rows: text(rows, cell='"{}"'),
+    "tabs": lambda rows: text(rows, "\t"),
+    "padding": lambda rows: text(rows, " , "),
+    "aligned": lambda rows: text(rows, "   "),
+    "blank rows": lambda rows: "\n" + text(rows, ending="\n,,,\n\n"),
+    "empty columns": lambda rows: text(rows, ending=",,\n"),
+    "title": lambda rows: "Coverage of the shop,,,\n\n" + text(rows),
+    "capitals": lambda rows: text(words(rows, "PASS", "Fail")).replace("result", "RESULT"),
+    "p/f": lambda rows: text(words(rows, "P", "F")),
+    "passed/failed": lambda rows: text(words(rows, "passed", "failed")),
+    "+/-": lambda rows: text(words(rows, "+", "-")),
+    "verdict first": lambda rows: text([[row[-1], *row[:-1]] for row in rows]),
+    "xlsx": workbook,
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_coverage_tables(tmp_path, spelling):
+    path = write_files(tmp_path / "dossier é", saved=SPELLINGS[spelling](COVERAGE)) / "saved"
+    assert counts(path) == counts("-", input=path.read_bytes()) == EXPECTED
+    assert "no store or coverage" in refusal("rank", tmp_path)
+
+
+@pytest.fixture
+def lcov(tmp_path):
+    record = "SF:é.c\nDA:1,{}\nDA:2,{}\nend_of_record\n"
+    return write_files(
+        tmp_path / "v", **{f"{name}.info": record.format(a, b) for name, a, b, _ in COVERAGE[1:]}
+    )
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_verdict_tables(lcov, tmp_path, spelling):
+    write_files(tmp_path, saved=SPELLINGS[spelling](VERDICTS))
+    assert counts(lcov, "--verdicts", tmp_path / "saved") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "é.c:1,é.c:2,passed?\n1,0,F\n1,1,P\n0,1,P\n",
+        ",é.c:1,é.c:2,status\n0,1.0,0.0,fail\n1,2.0,1e3,ok\n2,0.0,1.0,ok\n3,1,1,skipped\n",
+        "TC_ID;é.c:1;Outcome;é.c:2\n7;x;Fail;\n8;1,0;Pass;1.234\n9;;Pass;TRUE\n",
+    ],
+)
+def test_other_layouts(tmp_path, content):
+    assert counts(write_files(tmp_path, **{"t.csv": content}) / "t.csv") == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "passed, failed, flag", [(0, 1, 1), (1, 0, 0), ("TRUE", "FALSE", 0), (0, 139, 1)]
+)
+def test_numbers_as_verdicts_need_a_flag(lcov, tmp_path, passed, failed, flag):
+    write_files(tmp_path, **{"t.csv": text(words(COVERAGE, passed, failed))})
+    write_files(lcov, **{"verdicts.csv": text(words(VERDICTS, passed, failed))})
+    for source in tmp_path / "t.csv", lcov:
+        assert "--fail-value" in refusal("rank", source)
+        assert counts(source, "--fail-value", flag) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "content, message",
+    [
+        ("test,a,b,result\nt,1,0,fail\nu,1,pass\n", "t.csv:3: the row has 3 cells"),
+        ("result,test,a,b\nfail,t,1,0\npass,u,1\n", "t.csv:3: the row has 3 cells"),
+        ("test,a,b,result\nt,1,0,fial\nu,1,1,pass\n", "t.csv:2: 'fial' is not a verdict"),
+        ("test,a,b,result\nt,1,0,fail\nu,1,1,\n", "t.csv:3: '' is not a verdict"),
+        ("test,a,b,result\nt,1,-1,fail\n", "t.csv:2: column 3 ('b') holds '-1'"),
+        ("test,a,,result\nt,1,1,fail\n", "column 3 has no title"),
+        ("t,1,0,fail\nu,1,1,pass\n", "needs a header"),
+        ("1,0,1\n1,1,0\n", "needs a header"),
+        ("a,b,result\nt,1,0,fail\nu,1,1,pass\n", "t.csv:2:"),
+        ('test,a,result\n"t,1,fail\nu,1,pass\n', "t.csv:2: a quoted cell is not closed"),
+        ("test,a,result\n", "no test"),
+        ("test,result\nt,fail\n", "--verdicts"),
+        ("x,a,result\n" + "".join(f"{i},1,fail\n" for i in range(1, 6)), "like row numbers"),
+    ],
+)
+def test_broken_tables(tmp_path, content, message):
+    assert message in refusal("rank", write_files(tmp_path, **{"t.csv": content}) / "t.csv")
+
+
+def test_broken_verdicts(lcov, tmp_path):
+    write_files(tmp_path, twice="c,pass\nc,fail\n", typo="c,pas\n", wide="a,b,pass\n")
+    assert "twice:2: test 'c' has two" in refusal("rank", lcov, "--verdicts", tmp_path / "twice")
+    assert "typo:1: 'pas'" in refusal("rank", lcov, "--verdicts", tmp_path / "typo")
+    assert "wide:1: expected a test's name" in refusal(
+        "rank", lcov, "--verdicts", tmp_path / "wide"
+    )
+
+
+def test_a_header_longer_than_what_is_sniffed(tmp_path):
+    rows = [
+        ["test", *(f"src/file.c:{i}" for i in range(3000)), "result"],
+        ["t", *[1] * 3000, "fail"],
+    ]
+    assert table("info", "-", input=text(rows).encode())[0]["components"] == "3000"
+
+
+def memory_cap():
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+
+def bomb(start, filler):
+    """A terabyte, as a thousand frames of a gigabyte each."""
+
+    def frame(data):
+        return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
+
+    return frame(start) + frame(filler * ((1 << 24) // len(filler))) * 65536
+
+
+@pytest.mark.parametrize(
+    "start, filler, message",
+    [
+        (b"1 0 ", b"1 ", "longer than the limit"),
+        (b"SF:a.c\n", b"\n" + b" " * 4095, "expands past the limit"),
+        (b"#tests\n", b"t" * 4088 + b" PASSED\n", "expands past the limit"),
+    ],
+)
+def test_bombs_are_refused_under_a_memory_cap(tmp_path, start, filler, message):
+    write_files(tmp_path, matrix=bomb(start, filler), verdicts="matrix fail")
+    if start == b"1 0 ":
+        write_files(tmp_path, spectra="a\n")
+    assert message in refusal("rank", tmp_path / "matrix", "--threads", 1, preexec_fn=memory_cap)
+
+
+def test_archives_in_archives(tmp_path):
+    data = b"#tests\nt FAILED\n#uuts\nx\n#matrix\n0 1\n"
+    for depth in range(5):
+        out = io.BytesIO()
+        with zipfile.ZipFile(out, "w") as archive:
+            archive.writestr("in.zip" if depth else "v.tcm", data)
+        data = out.getvalue()
+        result = run("rank", "-", input=data, status=int(depth == 4))
+    assert "archives nest deeper" in result.stderr
