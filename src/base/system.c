@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 ssize_t read_at(int descriptor, void *bytes, size_t size, uint64_t offset)
@@ -72,4 +73,11 @@ culprit_status temporary_file(int *descriptor, char **path, culprit_error *error
     else
         unlink(name);
     return CULPRIT_OK;
+}
+
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
+           x.st_ino == y.st_ino;
 }

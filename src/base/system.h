@@ -13,6 +13,9 @@ MUST_CHECK bool write_all(int descriptor, const void *bytes, size_t size);
 /* Closes a descriptor unless it is negative. Suits SCOPED. */
 void close_descriptor(int *descriptor);
 
+/* False if either is NULL or missing. */
+bool is_same_file(const char *a, const char *b);
+
 /* $TMPDIR, or /tmp. */
 const char *temporary_folder(void);
 

@@ -9,8 +9,9 @@
 struct invocation {
     struct arguments arguments;
     culprit_context *context;
-    culprit_corpus *corpus; /* after open_inputs() */
-    size_t skipped;         /* inputs and versions that --keep-going left out */
+    culprit_corpus *corpus;  /* after open_inputs() */
+    size_t skipped;          /* inputs and versions that --keep-going left out */
+    atomic_bool has_dropped; /* by --exclude and its like */
     culprit_error *error;
 };
 

@@ -39,6 +39,7 @@ struct corpus_options input_options(struct invocation *invocation)
                             patterns_of(arguments, OPTION_EXCLUDE_TESTS)},
         .reshaping.level = (enum level)option_number(arguments, OPTION_LEVEL, LEVEL_LINE),
         .reshaping.merge_coverage = option_is(arguments, OPTION_AGGREGATE, "merge"),
+        .reshaping.has_dropped = &invocation->has_dropped,
         .output_path = option_text(arguments, OPTION_OUTPUT_STORE),
         .keep_going = option_given(arguments, OPTION_KEEP_GOING),
         .on_skip = on_skip,

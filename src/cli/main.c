@@ -70,7 +70,16 @@ static culprit_status invoke(const struct command *command, struct invocation *i
     options.pin_threads = 1;
     TRY(culprit_context_new(&invocation->context, &options, invocation->error));
     console_begin(invocation->context, option_given(arguments, OPTION_QUIET));
-    return command->run(invocation);
+    if (option_given(arguments, OPTION_AGGREGATE) && !option_given(arguments, OPTION_LEVEL))
+        return fail_argument(invocation->error,
+                             "--aggregate needs --level function or --level file");
+    TRY(command->run(invocation));
+    if ((option_given(arguments, OPTION_EXCLUDE) ||
+         option_given(arguments, OPTION_EXCLUDE_TESTS)) &&
+        !invocation->has_dropped)
+        say_warning(
+            "the globs excluded nothing; they must match a whole name, so they may need a *");
+    return CULPRIT_OK;
 }
 
 static int run_command(const struct command *command, int count, char **words)

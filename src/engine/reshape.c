@@ -38,11 +38,17 @@ static bool matches(const struct patterns *patterns, const char *name)
     return false;
 }
 
-static bool is_kept(const struct filter *filter, const char *name, const char *alias)
+static bool matches_either(const struct patterns *patterns, const char *name, const char *file)
 {
-    return (!filter->include.count || matches(&filter->include, name) ||
-            matches(&filter->include, alias)) &&
-           !matches(&filter->exclude, name) && !matches(&filter->exclude, alias);
+    const char *slash = strrchr(file, '/');
+    return matches(patterns, name) || matches(patterns, file) ||
+           (slash && matches(patterns, slash + 1));
+}
+
+static bool is_kept(const struct filter *filter, const char *name, const char *file)
+{
+    return (!filter->include.count || matches_either(&filter->include, name, file)) &&
+           !matches_either(&filter->exclude, name, file);
 }
 
 static culprit_status map_by_filter(struct mapping *mapping, const culprit_spectrum *spectrum,
@@ -105,7 +111,8 @@ static culprit_status map_by_level(struct mapping *mapping, const culprit_spectr
         return fail_input(
             error,
             "version %s: the coverage does not say which %s a component is in; choose "
-            "another --level, or put a file 'source_locations' beside it",
+            "another --level, or put a file 'source_locations' beside it (coverage.py says it only "
+            "in its JSON)",
             spectrum->name, level == LEVEL_FUNCTION ? "function" : "file");
     mapping->count = (uint32_t)names_count(&groups.names);
     mapping->names = groups.names;
@@ -195,6 +202,9 @@ static culprit_status apply_filters(culprit_spectrum **spectrum, const struct re
     const uint32_t components = (*spectrum)->components, tests = (*spectrum)->tests;
     TRY(map_by_filter(&mapping, *spectrum, &reshaping->components, error));
     TRY(rebuild(spectrum, &mapping, &reshaping->tests, error));
+    if (reshaping->has_dropped &&
+        ((*spectrum)->components < components || (*spectrum)->tests < tests))
+        *reshaping->has_dropped = true;
     const char *emptied = components && !(*spectrum)->components ? "component"
                           : tests && !(*spectrum)->tests         ? "test"
                                                                  : NULL;

@@ -18,7 +18,8 @@ enum level { LEVEL_LINE, LEVEL_FUNCTION, LEVEL_FILE };
 struct reshaping {
     struct filter components, tests; /* a component also goes by its file's name */
     enum level level;
-    bool merge_coverage; /* instead of scoring a function or file by its best line */
+    bool merge_coverage;      /* instead of scoring a function or file by its best line */
+    atomic_bool *has_dropped; /* may be NULL; set once the filters leave anything out */
 };
 
 bool reshaping_is_needed(const struct reshaping *reshaping);

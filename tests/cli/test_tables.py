@@ -62,6 +62,8 @@ SPELLINGS = {
     "blank rows": lambda rows: "\n" + text(rows, ending="\n,,,\n\n"),
     "empty columns": lambda rows: text(rows, ending=",,\n"),
     "title": lambda rows: "Coverage of the shop,,,\n\n" + text(rows),
+    "title with commas": lambda rows: "Shop, run 3, nightly, by CI, 2026\n" + text(rows),
+    "margin": lambda rows: workbook([[None, *row] for row in rows]),
     "capitals": lambda rows: text(words(rows, "PASS", "Fail")).replace("result", "RESULT"),
     "p/f": lambda rows: text(words(rows, "P", "F")),
     "passed/failed": lambda rows: text(words(rows, "passed", "failed")),
@@ -98,6 +100,9 @@ def test_verdict_tables(lcov, tmp_path, spelling):
         "é.c:1,é.c:2,passed?\n1,0,F\n1,1,P\n0,1,P\n",
         ",é.c:1,é.c:2,status\n0,1.0,0.0,fail\n1,2.0,1e3,ok\n2,0.0,1.0,ok\n3,1,1,skipped\n",
         "TC_ID;é.c:1;Outcome;é.c:2\n7;x;Fail;\n8;1,0;Pass;1.234\n9;;Pass;TRUE\n",
+        ",test,é.c:1,é.c:2,result\n0,t,1,0,fail\n1,u,1,1,pass\n2,v,0,1,pass\n",
+        "Test No.,é.c:1,é.c:2,result\n4,1,0,fail\n8,1,1,pass\n9,0,1,pass\n",
+        "é.c:1,test,é.c:2,result\n1,4,0,fail\n1,8,1,pass\n0,9,1,pass\n",
     ],
 )
 def test_other_layouts(tmp_path, content):
@@ -105,7 +110,8 @@ def test_other_layouts(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    "passed, failed, flag", [(0, 1, 1), (1, 0, 0), ("TRUE", "FALSE", 0), (0, 139, 1)]
+    "passed, failed, flag",
+    [(0, 1, 1), (1, 0, 0), ("TRUE", "FALSE", 0), ("no", "yes", 1), (0, 139, 1)],
 )
 def test_numbers_as_verdicts_need_a_flag(lcov, tmp_path, passed, failed, flag):
     write_files(tmp_path, **{"t.csv": text(words(COVERAGE, passed, failed))})
@@ -123,6 +129,10 @@ def test_numbers_as_verdicts_need_a_flag(lcov, tmp_path, passed, failed, flag):
         ("test,a,b,result\nt,1,0,fial\nu,1,1,pass\n", "t.csv:2: 'fial' is not a verdict"),
         ("test,a,b,result\nt,1,0,fail\nu,1,1,\n", "t.csv:3: '' is not a verdict"),
         ("test,a,b,result\nt,1,-1,fail\n", "t.csv:2: column 3 ('b') holds '-1'"),
+        ("test,a,time,result\nt,1,0.250,fail\n", "column 3 ('time') holds '0.250'"),
+        ('test,input,a,result\nt,"3,3,5",1,fail\n', "holds '3,3,5'"),
+        ("test,a,status,result\nt,1,ok,fail\n", "both 'status' and 'result'"),
+        ("test,status,a,failed\nt,1,1,0\n", "both 'status' and 'failed'"),
         ("test,a,,result\nt,1,1,fail\n", "column 3 has no title"),
         ("t,1,0,fail\nu,1,1,pass\n", "needs a header"),
         ("1,0,1\n1,1,0\n", "needs a header"),
@@ -146,6 +156,21 @@ def test_broken_verdicts(lcov, tmp_path):
     )
 
 
+def test_headers_of_verdicts(tmp_path):
+    record = "SF:a.c\nDA:1,{}\nend_of_record\n"
+    write_files(tmp_path, **{"A.m.info": record.format(1), "B.m.info": record.format(0)})
+    for content in "class,name,result\nA,m,fail\nB,m,pass\n", "test,passed\nA.m,fail\nB.m,pass\n":
+        write_files(tmp_path, **{"results.csv": content, "make.log": "build ok\n"})
+        assert counts(tmp_path) == [("a.c:1", "1", "0", "0", "1")]
+    write_files(tmp_path, **{"results.csv": "test,status,result\nA.m,ok,fail\n"})
+    assert "both 'status' and 'result'" in refusal("rank", tmp_path)
+
+
+def test_a_formula_that_was_never_calculated(tmp_path):
+    write_files(tmp_path, **{"t.xlsx": workbook([["test", "a", "result"], ["t", "=1+1", "fail"]])})
+    assert "row 4: column 2 has a formula" in refusal("rank", tmp_path / "t.xlsx")
+
+
 def test_a_header_longer_than_what_is_sniffed(tmp_path):
     rows = [
         ["test", *(f"src/file.c:{i}" for i in range(3000)), "result"],
@@ -160,7 +185,7 @@ def memory_cap():
 
 
 def bomb(start, filler):
-    """A terabyte, as a thousand frames of a gigabyte each."""
+    """A terabyte, in frames of 16 MiB."""
 
     def frame(data):
         return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
@@ -175,6 +200,7 @@ def bomb(start, filler):
         (b"SF:a.c\n", b"\n" + b" " * 4095, "expands past the limit"),
         (b"#tests\n", b"t" * 4088 + b" PASSED\n", "expands past the limit"),
     ],
+    ids=["a row", "blank lines", "names"],
 )
 def test_bombs_are_refused_under_a_memory_cap(tmp_path, start, filler, message):
     write_files(tmp_path, matrix=bomb(start, filler), verdicts="matrix fail")

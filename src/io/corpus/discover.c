@@ -1,4 +1,5 @@
 /* What the user named: folders, archives, stores, and single files of coverage or verdicts. */
+#include "base/system.h"
 #include "io/corpus/input_name.h"
 #include "io/corpus/walk.h"
 #include "io/files/archive.h"
@@ -18,7 +19,7 @@ static culprit_status take_given_verdicts(struct walk *walk, const char *path)
     const size_t known = walk->given_verdicts.count;
     if (is_folder(path)) {
         struct folder *folder;
-        TRY(tree_scan(&folder, &walk->corpus->tree, path, 0, walk->error));
+        TRY(tree_scan(&folder, &walk->corpus->tree, path, FOLDER_DEPTH_MAX, walk->error));
         TRY(find_verdicts(walk, folder, &walk->given_verdicts));
         if (walk->given_verdicts.count == known)
             return fail_input(walk->error, "%s: no JUnit XML or table of verdicts is in it", path);
@@ -138,8 +139,10 @@ static culprit_status walk_named_file(struct walk *walk, const char *path, bool 
                             error);
     if (format->read_coverage)
         return add_named_coverage(walk, file, format, previous, name);
-    if (format->read_verdicts && !is_alone)
-        return CULPRIT_OK; /* as when a shell has expanded a * */
+    if (format->read_verdicts && !is_alone) { /* as when a shell has expanded a * */
+        TRY_MEMORY(add_part(&walk->named_verdicts, file, format, span_of("")), error);
+        return CULPRIT_OK;
+    }
     if (format->read_verdicts && format != &format_verdict_table)
         return fail_input(
             error,
@@ -163,6 +166,17 @@ static culprit_status walk_named_folder(struct walk *walk, const char *path,
                             "no store or coverage is in it (a plain table must be named itself)",
                             walk->error);
     return CULPRIT_OK;
+}
+
+static bool are_verdicts_used(const culprit_corpus *corpus, const struct file *file)
+{
+    for (size_t i = 0; i < corpus->origins.count; i++) {
+        const part_list *verdicts = &corpus->origins.items[i].verdicts;
+        for (size_t v = 0; v < verdicts->count; v++)
+            if (is_same_file(verdicts->items[v].file->path, file->path))
+                return true;
+    }
+    return false;
 }
 
 static culprit_status walk_inputs(struct walk *walk, const char *const *paths, size_t count,
@@ -191,6 +205,11 @@ static culprit_status walk_inputs(struct walk *walk, const char *const *paths, s
     }
     if (count && !corpus->origins.count && !corpus->stores.count && !options->keep_going)
         return fail_unknown(paths[0], "the inputs hold verdicts but no coverage", walk->error);
+    for (size_t i = 0; i < walk->named_verdicts.count; i++)
+        if (!are_verdicts_used(corpus, walk->named_verdicts.items[i].file))
+            return fail_input(walk->error,
+                              "%s: it holds verdicts but no coverage; give it to --verdicts",
+                              walk->named_verdicts.items[i].file->path);
     if (options->verdict_count && !walk->used_given_verdicts && count)
         return fail_input(
             walk->error,
@@ -211,6 +230,7 @@ culprit_status corpus_discover(culprit_corpus *corpus, const char *const *paths,
     for (size_t i = 0; i < count; i++)
         free(names[i].path);
     part_list_release(&walk.given_verdicts);
+    part_list_release(&walk.named_verdicts);
     buffer_release(&walk.place);
     return status;
 }

@@ -1,11 +1,11 @@
 #include "io/corpus/walk.h"
 
+#include "base/system.h"
 #include "io/files/archive.h"
 #include "io/files/publish.h"
+#include "io/read/sheet.h"
 #include "io/store/container.h"
 #include "io/version_name.h"
-
-#include <sys/stat.h>
 
 /* Text shrinks about this much, which is all that can be known without unpacking it. */
 enum { TYPICAL_EXPANSION = 50 };
@@ -171,13 +171,6 @@ culprit_status walk_archive(struct walk *walk, const struct file *file, struct s
     return status;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
-           x.st_ino == y.st_ino;
-}
-
 /* A table of 0 and 1, or a workbook, is known for verdicts by its name alone. */
 static const struct format *format_in_folder(const struct walk *walk, const struct file *file,
                                              struct span head)
@@ -185,7 +178,15 @@ static const struct format *format_in_folder(const struct walk *walk, const stru
     const struct format *format = format_recognize(head, walk->wanted, false);
     if (format && format->find_in_folder && !file_has_stem(file, "matrix"))
         format = NULL;
-    return !format && span_is_caseless(stem_of(file), "verdicts") ? &format_verdict_table : format;
+    struct span ending = span_of("csv");
+    span_split_last(without_compression_suffix(span_of(file->name)), '.', NULL, &ending);
+    /* A log's "build ok" reads like a verdict. */
+    if (!title_is_among(ending, "csv tsv tab txt xlsx"))
+        return format == &format_verdict_table ? NULL : format;
+    const bool is_named_so =
+        span_is_caseless(stem_of(file), "verdicts") ||
+        (span_is_caseless(stem_of(file), "results") && !title_is_among(ending, "txt"));
+    return !format && is_named_so ? &format_verdict_table : format;
 }
 
 /* What the files of one folder turn out to be. */
@@ -280,6 +281,21 @@ static void gathering_release(struct gathering *gathering)
     origin_release(&gathering->origin);
 }
 
+static bool is_unpacked_beside(const struct walk *walk, const struct folder *folder,
+                               const struct file *archive)
+{
+    const struct corpus_options *options = &walk->corpus->options;
+    for (size_t i = 0; i < folder->folders.count; i++) {
+        if (!span_is(archive_stem(span_of(archive->name)), folder->folders.items[i]->name))
+            continue;
+        if (options->on_warning)
+            options->on_warning(options->data, archive->path,
+                                "passed over, since a folder of its name is beside it");
+        return true;
+    }
+    return false;
+}
+
 culprit_status walk_folder(struct walk *walk, const struct folder *folder, struct gathering *above,
                            bool is_input)
 {
@@ -287,7 +303,7 @@ culprit_status walk_folder(struct walk *walk, const struct folder *folder, struc
     TRY(examine_files(walk, &findings));
 
     SCOPED(gathering_release) struct gathering own = {{.folder = folder}, walk->place.size};
-    if (findings.verdicts.count || (is_input && walk->given_verdicts.count))
+    if (walk->given_verdicts.count ? is_input : findings.verdicts.count > 0)
         above = &own;
     /* Coverage with no verdicts anywhere still makes a version, so that reading it says so. */
     struct gathering *gathering = above ? above : &own;
@@ -298,6 +314,8 @@ culprit_status walk_folder(struct walk *walk, const struct folder *folder, struc
 
     for (size_t i = 0; i < findings.archives.count; i++) {
         const struct file *file = findings.archives.items[i].file;
+        if (is_unpacked_beside(walk, folder, file))
+            continue;
         TRY(corpus_excuse(walk->corpus, NULL,
                           walk_archive(walk, file, archive_stem(span_of(file->name)), above),
                           walk->error));
@@ -323,5 +341,7 @@ culprit_status find_verdicts(struct walk *walk, const struct folder *folder, par
                        add_part(verdicts, file, format, span_of("")),
                    walk->error);
     }
+    for (size_t i = 0; i < folder->folders.count; i++)
+        TRY(find_verdicts(walk, folder->folders.items[i], verdicts));
     return CULPRIT_OK;
 }

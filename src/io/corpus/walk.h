@@ -6,7 +6,7 @@
 struct walk {
     culprit_corpus *corpus;
     const struct format *wanted;
-    part_list given_verdicts;
+    part_list given_verdicts, named_verdicts; /* to --verdicts, and as inputs */
     bool used_given_verdicts;
     const struct folder *named_folder; /* of the file last named directly */
 

@@ -200,7 +200,7 @@ void stream_report_progress(const struct stream *stream)
 culprit_status stream_check_expansion(const struct stream *stream, uint64_t expanded,
                                       culprit_error *error)
 {
-    if (expanded <= EXPANSION_FREE + EXPANSION_RATIO_MAX * bottom_of(stream)->pulled)
+    if (expanded <= EXPANSION_FREE + EXPANSION_RATIO_MAX * stream_offset(bottom_of(stream)))
         return CULPRIT_OK;
     return fail_limit(error,
                       "%s: it expands past the limit of 256 MiB plus %d times its size; if you "

@@ -41,6 +41,7 @@ struct folder *tree_add_folder(struct tree *tree, struct folder *parent, struct 
         return NULL;
     }
     memcpy(folder->name, name.data, name.size);
+    folder->parent = parent;
     folder->path = span_copy(span_of(path));
     return folder->path && (!parent || vector_push(&parent->folders, folder)) ? folder : NULL;
 }

@@ -16,6 +16,7 @@ struct file {
 
 struct folder {
     char *path;
+    const struct folder *parent; /* NULL at the top of an input */
     VECTOR(struct file *) files;
     VECTOR(struct folder *) folders;
     char name[];

@@ -5,8 +5,13 @@ enum { EXAMPLES = 3 };
 
 static void coverage_release(struct coverage *coverage)
 {
-    for (size_t test = 0; coverage->rows && test < coverage->verdicts.outcomes.count; test++)
+    for (size_t test = 0; coverage->rows && test < coverage->verdicts.outcomes.count; test++) {
         free(coverage->rows[test].items);
+        for (int end = 0; end < 2; end++) {
+            free(coverage->rows[test].names.ends[end]);
+            free(coverage->rows[test].places.ends[end]);
+        }
+    }
     free(coverage->rows);
     verdicts_release(&coverage->verdicts);
     name_set_release(&coverage->sources);
@@ -86,6 +91,11 @@ static const char *list_examples(struct buffer *out, const struct names *names)
     return buffer_text(out);
 }
 
+static bool are_rivals(const struct claims *claims)
+{
+    return claims->ends[0] && strcmp(claims->ends[0], claims->ends[1]) != 0;
+}
+
 static culprit_status check_join(const struct coverage *coverage, culprit_error *error)
 {
     const struct origin *origin = coverage->reading->origin;
@@ -102,6 +112,19 @@ static culprit_status check_join(const struct coverage *coverage, culprit_error 
             origin->name, names_count(unknown), names_count(unknown) == 1 ? "has" : "have",
             origin->verdicts.items[0].file->path, list_examples(&covered, unknown),
             list_examples(&judged, &coverage->verdicts.names.names));
+    for (size_t test = 0; test < coverage->verdicts.outcomes.count; test++) {
+        const struct test_row *row = &coverage->rows[test];
+        char *const *claims = are_rivals(&row->names) ? row->names.ends : row->places.ends;
+        if (are_rivals(&row->names) || are_rivals(&row->places))
+            return fail_input(
+                error,
+                "%s: both '%.200s' and '%.200s' would be the coverage of test '%.200s'; "
+                "if they are different tests or versions, give each its own verdict or name each "
+                "folder as an input; "
+                "if they are one, put its files in a folder of its name",
+                origin->name, claims[0], claims[1],
+                names_at(&coverage->verdicts.names.names, test));
+    }
     if (!names_count(&coverage->sites.names))
         return fail_input(
             error, "%s: no line of code is in it; check that the program was built with coverage",

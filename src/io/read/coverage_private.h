@@ -13,6 +13,11 @@ struct function_span {
     const char *name;
 };
 
+/* The first and last in byte order, so that they do not depend on the threads. */
+struct claims {
+    char *ends[2];
+};
+
 struct coverage {
     const struct reading *reading;
     struct verdicts verdicts;
@@ -26,7 +31,8 @@ struct coverage {
         uint64_t *items;
         size_t count, capacity;
         bool is_reported;
-    } * rows; /* of each verdict: a bit for each site */
+        struct claims names, places; /* that led to the test */
+    } * rows;                        /* of each verdict: a bit for each site */
     uint64_t row_bytes;
     char *working_folder;
     struct name_set unknown_tests, warnings;

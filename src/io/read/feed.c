@@ -144,21 +144,63 @@ culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source)
     return CULPRIT_OK;
 }
 
+/* Names join loosely, so two different ones can reach one test. check_join() refuses that. */
+static culprit_status claim(struct feed *feed, struct claims *claims, struct span name)
+{
+    LOCKED(coverage, feed);
+    for (int end = 0; end < 2; end++) {
+        SCOPED_FREE char *copy = span_copy(name);
+        TRY_MEMORY(copy, feed->error);
+        const char *held = claims->ends[end];
+        if (held && (end ? strcmp(copy, held) : strcmp(held, copy)) <= 0)
+            continue;
+        free(claims->ends[end]);
+        claims->ends[end] = TAKE(copy);
+    }
+    return CULPRIT_OK;
+}
+
 culprit_status feed_find_test(struct feed *feed, struct span name, bool flattened, uint32_t *out)
 {
-    return verdicts_find(out, &feed->coverage->verdicts, name, flattened, feed->error);
+    TRY(verdicts_find(out, &feed->coverage->verdicts, name, flattened, feed->error));
+    if (*out == NO_TEST)
+        return CULPRIT_OK;
+    struct test_row *row = &feed->coverage->rows[*out];
+    TRY(claim(feed, &row->names, name));
+    /* A file beside the verdicts may be the sum of those in a folder. */
+    if (!*feed->part->folders)
+        return CULPRIT_OK;
+    SCOPED_FREE char *place =
+        text_printf("%s/%.*s", feed->part->folders, (int)name.size, name.data);
+    TRY_MEMORY(place, feed->error);
+    return claim(feed, &row->places, span_of(place));
+}
+
+/* Tries a path's whole, and then its last part. */
+static culprit_status find_test_by_path(struct feed *feed, struct span path, uint32_t *out)
+{
+    if (*out != NO_TEST)
+        return CULPRIT_OK;
+    const struct verdicts *verdicts = &feed->coverage->verdicts;
+    TRY(verdicts_find(out, verdicts, path, false, feed->error));
+    if (*out == NO_TEST)
+        TRY(verdicts_find(out, verdicts, last_part(path), false, feed->error));
+    return *out == NO_TEST ? CULPRIT_OK : claim(feed, &feed->coverage->rows[*out].places, path);
 }
 
 /* Tries a/b, b and a: a test's folder may have folders both around and inside it. */
 static culprit_status find_test_by_folder(struct feed *feed, struct span folders, uint32_t *out)
 {
     for (bool more = folders.size; more && *out == NO_TEST;
-         more = span_split_last(folders, '/', &folders, NULL)) {
-        TRY(feed_find_test(feed, folders, false, out));
-        if (*out == NO_TEST)
-            TRY(feed_find_test(feed, last_part(folders), false, out));
-    }
+         more = span_split_last(folders, '/', &folders, NULL))
+        TRY(find_test_by_path(feed, folders, out));
     return CULPRIT_OK;
+}
+
+static char *path_of(const struct part *part)
+{
+    return text_printf("%s%s%.*s", part->folders, *part->folders ? "/" : "", (int)part->stem.size,
+                       part->stem.data);
 }
 
 culprit_status feed_find_own_test(struct feed *feed, uint32_t *out)
@@ -166,17 +208,12 @@ culprit_status feed_find_own_test(struct feed *feed, uint32_t *out)
     if (!feed->knows_own_test) {
         feed->own_test = NO_TEST;
         const struct span folders = span_of(feed->part->folders);
-        const struct span stem = feed->part->stem;
-        /* Where files are named after sources, a source must not be taken for a test of its name.
-         */
+        /* A file that is named after its source must not be taken for a test of that name. */
         if (feed->coverage->reading->origin->format->names_files_by_source)
             TRY(find_test_by_folder(feed, folders, &feed->own_test));
-        SCOPED_FREE char *path = text_printf("%s/%.*s", folders.data, (int)stem.size, stem.data);
+        SCOPED_FREE char *path = path_of(feed->part);
         TRY_MEMORY(path, feed->error);
-        if (feed->own_test == NO_TEST && folders.size)
-            TRY(feed_find_test(feed, span_of(path), false, &feed->own_test));
-        if (feed->own_test == NO_TEST)
-            TRY(feed_find_test(feed, stem, false, &feed->own_test));
+        TRY(find_test_by_path(feed, span_of(path), &feed->own_test));
         TRY(find_test_by_folder(feed, folders, &feed->own_test));
         feed->knows_own_test = true;
     }
@@ -189,9 +226,7 @@ culprit_status feed_commit_own(struct feed *feed, struct span source)
     uint32_t test;
     TRY(feed_find_own_test(feed, &test));
     if (test == NO_TEST) {
-        const struct part *part = feed->part;
-        SCOPED_FREE char *name = text_printf("%s%s%.*s", part->folders, *part->folders ? "/" : "",
-                                             (int)part->stem.size, part->stem.data);
+        SCOPED_FREE char *name = path_of(feed->part);
         TRY_MEMORY(name, feed->error);
         TRY(feed_unknown_test(feed, span_of(name)));
     }

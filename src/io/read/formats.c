@@ -1,12 +1,12 @@
 #include "io/read/format.h"
 
 /* Where two recognize one file, or one folder has two, the earlier wins. */
-#define FORMATS(X)                                                                          \
-    X(gzoltar)                                                                              \
-    X(tcm)                                                                                  \
-    X(coveragepy)                                                                           \
-    X(coveragepy_json) X(gcov_json) X(gcov) X(llvm_cov) X(jacoco) X(istanbul) X(go) X(lcov) \
-        X(cobertura) X(junit)
+#define FORMATS(X)     \
+    X(gzoltar)         \
+    X(tcm)             \
+    X(coveragepy)      \
+    X(coveragepy_json) \
+    X(gcov_json) X(gcov) X(llvm_cov) X(jacoco) X(istanbul) X(go) X(lcov) X(cobertura) X(junit)
 
 #define DECLARE(name) extern const struct format format_##name; /* NOLINT */
 #define LIST(name) &format_##name,                              /* NOLINT */

@@ -17,10 +17,21 @@ culprit_status reading_begin(struct reading *reading, struct names *component_na
     return CULPRIT_OK;
 }
 
+/* GZoltar writes into sfl/txt, below the folder that people think of as the version. */
+static const struct file *find_beside(const struct reading *reading, const char *stem)
+{
+    const struct folder *folder = reading->origin->folder, *parent = folder->parent;
+    const struct file *file = folder_find(folder, stem);
+    if (!file && parent && parent->parent && strcmp(folder->name, "txt") == 0 &&
+        strcmp(parent->name, "sfl") == 0 && strcmp(stem, "tests") != 0)
+        return folder_find(parent->parent, stem);
+    return file;
+}
+
 culprit_status reading_open_beside(const struct reading *reading, const char *stem,
                                    struct stream **out)
 {
-    const struct file *file = folder_find(reading->origin->folder, stem);
+    const struct file *file = find_beside(reading, stem);
     return file ? stream_open(out, reading->context, file, reading->error) : CULPRIT_OK;
 }
 
@@ -59,7 +70,7 @@ static culprit_status read_source_lines(const struct reading *reading)
     TRY(read_one_line(reading, "source_lines", &text));
     if (text && !span_to_number(span_of(text), &reading->spectrum->source_lines))
         return fail_input(reading->error, "%s:1: '%.40s' is not a whole number; write digits only",
-                          folder_find(reading->origin->folder, "source_lines")->path, text);
+                          find_beside(reading, "source_lines")->path, text);
     return CULPRIT_OK;
 }
 

@@ -3,7 +3,7 @@
 #include "engine/builder.h"
 #include "io/read/sheet.h"
 
-static bool read_word(struct span text, enum verdict *out)
+bool read_verdict_word(struct span text, enum verdict *out)
 {
     if (span_is(text, "+") || title_is_among(text, "pass passed passing p ok success"))
         *out = VERDICT_PASS;
@@ -20,7 +20,7 @@ static bool read_word(struct span text, enum verdict *out)
 bool is_verdict_word(struct span text)
 {
     enum verdict verdict;
-    return read_word(text, &verdict);
+    return read_verdict_word(text, &verdict);
 }
 
 culprit_status parse_verdict(enum verdict *out, struct span text, enum fail_value fail_value,
@@ -28,12 +28,12 @@ culprit_status parse_verdict(enum verdict *out, struct span text, enum fail_valu
 {
     /* Spreadsheets may keep the apostrophe that made + and - text. */
     span_skip_prefix(&text, "'");
-    if (read_word(text, out))
+    if (read_verdict_word(text, out))
         return CULPRIT_OK;
-    uint64_t number = span_is_caseless(text, "true");
+    uint64_t number = title_is_among(text, "true yes");
     struct span digits = text;
     span_skip_suffix(&digits, ".0");
-    if (!title_is_among(text, "true false") && !span_to_number(digits, &number))
+    if (!title_is_among(text, "true false yes no") && !span_to_number(digits, &number))
         return fail_input(error, "'%.*s' is not a verdict; write pass or fail", SPAN_ARGS(text));
     if (fail_value == FAIL_VALUE_UNKNOWN)
         return fail_input(
@@ -43,6 +43,14 @@ culprit_status parse_verdict(enum verdict *out, struct span text, enum fail_valu
             SPAN_ARGS(text));
     *out = (number != 0) == (fail_value == FAIL_VALUE_NONZERO) ? VERDICT_FAIL : VERDICT_PASS;
     return CULPRIT_OK;
+}
+
+culprit_status fail_two_verdict_columns(const struct names *header, size_t first, size_t second,
+                                        culprit_error *error)
+{
+    return fail_input(
+        error, "both '%.100s' and '%.100s' could be the verdict column; rename or remove one",
+        names_at(header, first), names_at(header, second));
 }
 
 culprit_status verdicts_add(struct verdicts *verdicts, struct span name, enum verdict verdict,
@@ -185,6 +193,14 @@ static culprit_status check_no_collision(const struct verdicts *verdicts, uint32
     return CULPRIT_OK;
 }
 
+static bool is_ascii(struct span text)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] & 0x80)
+            return false;
+    return true;
+}
+
 culprit_status verdicts_find(uint32_t *out, const struct verdicts *verdicts, struct span name,
                              bool flattened, culprit_error *error)
 {
@@ -201,6 +217,9 @@ culprit_status verdicts_find(uint32_t *out, const struct verdicts *verdicts, str
                                   error);
     for (enum spelling spelling = flattened ? FLATTENED : DOTTED; spelling <= WITHOUT_PARAMETERS;
          spelling++) {
+        /* Accented letters are not punctuation, though flattening cannot tell. */
+        if (spelling == FLATTENED && !is_ascii(name))
+            continue;
         const struct spelling_owners *owners =
             owners_of(verdicts, spelling, spelling == FLATTENED ? flat_whole : whole);
         if (owners && owners->second != NAME_NOT_FOUND)

@@ -13,7 +13,7 @@ struct workbook {
     struct names strings;
 
     struct buffer text;
-    bool collecting, in_phonetics, cell_is_shared;
+    bool collecting, in_phonetics, cell_is_shared, cell_is_text, cell_has_formula;
     struct names cells;
     size_t column, next_column;
     uint64_t row;
@@ -110,7 +110,10 @@ static culprit_status start_element(void *data, const struct xml_element *elemen
             return fail_input(error, "a cell is out of place; save the workbook again");
         book->next_column = book->column + 1;
         book->cell_is_shared = span_is(xml_attribute(element, "t"), "s");
+        book->cell_is_text = span_is(xml_attribute(element, "t"), "str");
+        book->cell_has_formula = false;
     }
+    book->cell_has_formula |= span_is(element->name, "f");
     if (span_is(element->name, "c") || span_is(element->name, "si"))
         book->text.size = 0;
     return CULPRIT_OK;
@@ -120,6 +123,11 @@ static culprit_status end_cell(struct workbook *book, culprit_error *error)
 {
     struct span value = span_trim(span_of(buffer_text(&book->text)));
     uint64_t number;
+    if (book->cell_has_formula && !value.size && !book->cell_is_text)
+        return fail_input(error,
+                          "row %llu: column %zu has a formula that was never calculated; open the "
+                          "workbook in a spreadsheet and save it",
+                          (unsigned long long)book->row, book->column + 1);
     if (book->cell_is_shared && value.size) {
         if (!span_to_number(value, &number) || number >= names_count(&book->strings))
             return fail_input(error, "a cell's text is missing; save the workbook again");
@@ -153,7 +161,7 @@ static culprit_status end_element(void *data, const struct xml_element *element,
     const culprit_status status =
         book->take(book->reader, &(struct sheet_row){&book->cells, SIZE_MAX}, error);
     if (status != CULPRIT_OK)
-        error_prefix(error, "row %llu", (unsigned long long)book->row);
+        error_prefix(error, "first sheet, row %llu", (unsigned long long)book->row);
     return status;
 }
 

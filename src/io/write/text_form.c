@@ -1,6 +1,7 @@
 #include "io/write/text_form.h"
 
 #include "base/system.h"
+#include "io/read/formats/gzoltar.h"
 #include "io/version_name.h"
 
 #include <fcntl.h>
@@ -44,6 +45,17 @@ static culprit_status put_name(struct output *out, struct span name, const char 
     return flush_over(out, MIB);
 }
 
+static culprit_status put_line_start(struct output *out, struct span name,
+                                     bool (*keeps)(struct span))
+{
+    if (!keeps(name))
+        return fail_input(out->error,
+                          "version %s: GZoltar's form would read the end of the name '%.*s' as "
+                          "data; keep it in a store",
+                          out->spectrum->name, SPAN_ARGS(name));
+    return put_name(out, name, "\r\n");
+}
+
 static culprit_status put_row(void *data, uint32_t test, const uint64_t *row, culprit_error *error)
 {
     struct output *out = data;
@@ -72,7 +84,8 @@ static culprit_status put_component_lines(struct output *out)
 {
     for (size_t c = 0; c < out->spectrum->components; c++) {
         char spare[SPARE_NAME_BYTES];
-        TRY(put_name(out, spectrum_component_label(out->spectrum, c, spare), "\r\n"));
+        TRY(put_line_start(out, spectrum_component_label(out->spectrum, c, spare),
+                           gzoltar_keeps_component));
         buffer_append_char(&out->text, '\n');
     }
     return CULPRIT_OK;
@@ -93,7 +106,8 @@ static culprit_status put_test_lines(struct output *out, const char *header, con
     buffer_append_text(&out->text, header);
     for (size_t test = 0; test < out->spectrum->tests; test++) {
         char spare[SPARE_NAME_BYTES];
-        TRY(put_name(out, spectrum_test_label(out->spectrum, test, spare), "\r\n"));
+        TRY(put_line_start(out, spectrum_test_label(out->spectrum, test, spare),
+                           gzoltar_keeps_test));
         buffer_append_text(&out->text, out->spectrum->test_failed.items[test] ? ",FAIL" : ",PASS");
         buffer_append_text(&out->text, ending);
     }

@@ -1,5 +1,7 @@
 /* GZoltar's text forms, 1.7 and older: a matrix, its components in `spectra`, and perhaps `tests`.
  * The files that end in .csv are not CSV: nothing in them is quoted. */
+#include "io/read/formats/gzoltar.h"
+
 #include "io/read/formats/matrix.h"
 
 static const struct file *find_in_folder(const struct folder *folder)
@@ -76,6 +78,20 @@ static bool split_test(struct span line, struct span *name, bool *failed)
             return true;
     }
     return false;
+}
+
+bool gzoltar_keeps_component(struct span name)
+{
+    struct span kept = without_score(name);
+    take_bug_ids(&kept);
+    return kept.size == name.size;
+}
+
+bool gzoltar_keeps_test(struct span name)
+{
+    struct span kept;
+    bool failed;
+    return !split_test(name, &kept, &failed);
 }
 
 static culprit_status read_tests(const struct reading *reading, struct stream *stream)

@@ -29,9 +29,10 @@ static culprit_status start(void *data, const struct xml_element *element, culpr
         }
         buffer_append(&junit->name, name.data, name.size);
         /* CTest's disabled tests have no child element, and would look like passes. */
-        const struct span status = xml_attribute(element, "status");
-        junit->failed = span_is(status, "fail");
-        junit->skipped = span_is(status, "disabled") || span_is(status, "notrun");
+        enum verdict status = VERDICT_PASS;
+        read_verdict_word(xml_attribute(element, "status"), &status);
+        junit->failed = status == VERDICT_FAIL;
+        junit->skipped = status == VERDICT_SKIP;
     }
     /* Surefire's flakyFailure and flakyError mean that a rerun passed. */
     junit->failed |= span_is(element->name, "failure") || span_is(element->name, "error");

@@ -8,7 +8,7 @@
 struct plain_table {
     struct reading *reading;
     struct names header; /* until the first test, only a candidate */
-    size_t verdict_column, name_column;
+    size_t verdict_column, name_column, first_component;
 
     /* Whether the first component's cells count up by one, as row numbers would. */
     uint64_t previous_first;
@@ -34,68 +34,109 @@ static bool recognize(struct span head)
     return verdicts && 10 * numbers >= fields;
 }
 
-/* Only whether a count is zero matters, so its decimal and thousands marks need not be told apart.
- */
-static bool parse_cell(struct span cell, bool *ran)
+static struct span take_digits(struct span *rest, bool *nonzero)
 {
-    size_t digits = 0, size = 0;
-    for (*ran = false;
-         size < cell.size && (is_digit(cell.data[size]) || memchr(".,' ", cell.data[size], 4));
-         size++) {
-        digits += is_digit(cell.data[size]);
-        *ran |= cell.data[size] > '0';
-    }
-    if (digits && size == cell.size)
-        return true;
-    struct span exponent = span_from(cell, size);
-    uint64_t number;
-    if (digits && (span_skip_prefix(&exponent, "e") || span_skip_prefix(&exponent, "E"))) {
-        span_skip_prefix(&exponent, "+");
-        return span_to_number(exponent, &number);
-    }
-    *ran = title_is_among(cell, "true yes x \xe2\x97\x8f \xe2\x80\xa2 \xe2\x9c\x93");
-    return *ran || !cell.size || title_is_among(cell, "false no");
+    size_t size = 0;
+    for (; size < rest->size && is_digit(rest->data[size]); size++)
+        *nonzero |= rest->data[size] != '0';
+    const struct span digits = span_before(*rest, size);
+    *rest = span_from(*rest, size);
+    return digits;
 }
 
-static size_t find_verdict_column(const struct names *header, const struct names *first_test)
+/* A count may have marks between its thousands, zeros after a decimal mark, or an exponent. A true
+ * fraction, such as a duration, is no count. */
+static bool parse_cell(struct span cell, bool *ran)
 {
-    size_t titled = NO_COLUMN;
-    for (size_t column = 0; column < names_count(header); column++) {
-        if (!title_is_among(names_span(header, column), VERDICT_TITLES))
-            continue;
-        /* A component may be called "status" too. */
-        if (is_verdict_word(cell_at(first_test, column)))
-            return column;
-        titled = column;
+    *ran = false;
+    struct span rest = cell;
+    if (!take_digits(&rest, ran).size) {
+        *ran = title_is_among(cell, "true yes x \xe2\x97\x8f \xe2\x80\xa2 \xe2\x9c\x93");
+        return *ran || !cell.size || title_is_among(cell, "false no");
     }
+    bool is_whole = true;
+    while (rest.size && memchr(".,' ", rest.data[0], 4)) {
+        bool nonzero = false;
+        rest = span_from(rest, 1);
+        const size_t digits = take_digits(&rest, &nonzero).size;
+        is_whole &= (digits == 3 && *ran) || (!nonzero && !rest.size);
+    }
+    uint64_t exponent;
+    if (!span_skip_prefix(&rest, "e") && !span_skip_prefix(&rest, "E"))
+        return is_whole && !rest.size;
+    span_skip_prefix(&rest, "+");
+    return span_to_number(rest, &exponent);
+}
+
+static culprit_status find_verdict_column(struct plain_table *table, const struct names *first_test,
+                                          culprit_error *error)
+{
+    const struct names *header = &table->header;
     const size_t last = names_count(header) - 1;
-    return titled == NO_COLUMN || is_verdict_word(cell_at(first_test, last)) ? last : titled;
+    /* A component may be called "status" too, so columns of words come before those of numbers. */
+    for (int wants_word = 1; wants_word >= 0; wants_word--) {
+        size_t found = NO_COLUMN;
+        for (size_t column = 0; column <= last; column++) {
+            const struct span title = names_span(header, column);
+            const bool is_titled = title_is_among(title, VERDICT_TITLES) ||
+                                   (!wants_word && title_is_among(title, "passed failed"));
+            if (!is_titled || (wants_word && !is_verdict_word(cell_at(first_test, column))))
+                continue;
+            if (found != NO_COLUMN)
+                return fail_two_verdict_columns(header, found, column, error);
+            found = column;
+        }
+        table->verdict_column = found == NO_COLUMN ? last : found;
+        if (found != NO_COLUMN || is_verdict_word(cell_at(first_test, last)))
+            break;
+    }
+    return CULPRIT_OK;
+}
+
+/* The columns before the first component are labels: an index, an id or a name. */
+static void find_labels(struct plain_table *table, const struct names *first_test)
+{
+    const struct names *header = &table->header;
+    size_t column = 0;
+    bool ran, has_text = false;
+    table->name_column = NO_COLUMN;
+    for (; column < names_count(header); column++) {
+        const struct span title = names_span(header, column), cell = cell_at(first_test, column);
+        const bool is_text = !parse_cell(cell, &ran);
+        if (column == table->verdict_column)
+            continue;
+        if (has_text || (title.size && !is_text && !title_is_among(title, TEST_TITLES)) ||
+            (table->name_column != NO_COLUMN && !title_is_among(title, TEST_NAME_TITLES)))
+            break;
+        table->name_column = title.size || cell.size ? column : NO_COLUMN;
+        has_text = is_text;
+    }
+    table->first_component = column;
+    for (; table->name_column == NO_COLUMN && column < names_count(header); column++)
+        if (title_is_among(names_span(header, column), "test testname testcase"))
+            table->name_column = column;
 }
 
 static bool is_component(const struct plain_table *table, size_t column)
 {
-    return column != table->verdict_column && column != table->name_column;
+    return column >= table->first_component && column != table->verdict_column &&
+           column != table->name_column;
 }
 
 static culprit_status take_header(struct plain_table *table, const struct names *first_test,
                                   culprit_error *error)
 {
     const struct names *header = &table->header;
-    table->verdict_column = find_verdict_column(header, first_test);
+    TRY(find_verdict_column(table, first_test, error));
     const struct span verdict_title = names_span(header, table->verdict_column);
     bool ran;
     /* A column of 0 and 1 may well be titled "failed". */
     if (parse_cell(verdict_title, &ran) ||
         (is_verdict_word(verdict_title) &&
          is_verdict_word(cell_at(first_test, table->verdict_column))))
-        return fail_input(
-            error, "the table needs a header above its first test, naming every column: the test, "
-                   "each component, and 'result'");
-    const size_t first = table->verdict_column == 0;
-    const struct span title = cell_at(header, first);
-    const bool has_names = !title.size || title_is_among(title, TEST_TITLES) ||
-                           !parse_cell(cell_at(first_test, first), &ran);
-    table->name_column = has_names ? first : NO_COLUMN;
+        return fail_input(error, "the table needs a header above its first test, naming every "
+                                 "column: the test, each component, and 'result'");
+    find_labels(table, first_test);
 
     SCOPED_NAMES(components);
     for (size_t column = 0; column < names_count(header); column++) {
@@ -108,7 +149,7 @@ static culprit_status take_header(struct plain_table *table, const struct names 
     if (!names_count(&components))
         return fail_input(error, "the table has no column for a component; if it holds only "
                                  "verdicts, give it to --verdicts");
-    table->first_counts_up = !has_names;
+    table->first_counts_up = table->name_column == NO_COLUMN;
     return reading_begin(table->reading, &components);
 }
 
@@ -129,7 +170,7 @@ static culprit_status take_test(struct plain_table *table, const struct sheet_ro
         return CULPRIT_OK;
     uint64_t first = 0;
     table->first_counts_up &=
-        span_to_number(cell_at(row->cells, table->verdict_column == 0), &first) &&
+        span_to_number(cell_at(row->cells, table->first_component), &first) &&
         (reading->spectrum->tests ? first == table->previous_first + 1 : first <= 1);
     table->previous_first = first;
 
@@ -139,8 +180,10 @@ static culprit_status take_test(struct plain_table *table, const struct sheet_ro
         const struct span cell = cell_at(row->cells, column);
         bool ran = false;
         if (is_component(table, column) && !parse_cell(cell, &ran))
-            return fail_input(error, "column %zu ('%.100s') holds '%.*s'; write 0, 1 or a count",
-                              column + 1, names_at(&table->header, column), SPAN_ARGS(cell));
+            return fail_input(
+                error,
+                "column %zu ('%.100s') holds '%.*s'; write 0, 1 or a count, or remove the column",
+                column + 1, names_at(&table->header, column), SPAN_ARGS(cell));
         if (ran)
             bit_set(draft->bits, component);
         component += is_component(table, column);
@@ -152,14 +195,17 @@ static culprit_status take_test(struct plain_table *table, const struct sheet_ro
     return builder_commit(reading->builder, 1, error);
 }
 
-/* Rows above the header are titles, and are known by being narrower than what follows them. */
+/* Rows above the header are titles. They are narrower than what follows, or that is a header. */
 static bool is_title(const struct names *candidate, const struct names *next)
 {
     bool ran;
     const size_t width = names_count(next);
     const bool next_is_a_test = is_verdict_word(names_span(next, width - 1)) && width > 1 &&
                                 parse_cell(names_span(next, width - 2), &ran);
-    return names_count(candidate) < 2 || (names_count(candidate) < width && !next_is_a_test);
+    const bool next_is_a_header =
+        width > 1 && title_is_among(names_span(next, width - 1), VERDICT_TITLES);
+    return names_count(candidate) < 2 || next_is_a_header ||
+           (names_count(candidate) < width && !next_is_a_test);
 }
 
 static culprit_status take_row(void *data, const struct sheet_row *row, culprit_error *error)

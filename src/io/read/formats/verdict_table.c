@@ -4,8 +4,10 @@
 
 struct verdict_table {
     struct verdicts *verdicts;
-    size_t name_column, verdict_column;
-    bool has_header, has_begun;
+    const struct stream *stream;
+    size_t name_column, verdict_column, class_column;
+    bool has_header, has_tests;
+    culprit_error doubt;
 };
 
 static struct span unquoted(struct span text)
@@ -41,59 +43,89 @@ static bool recognize(struct span head)
     return matching && 2 * matching + 1 >= lines;
 }
 
-static bool take_header(struct verdict_table *table, const struct names *cells)
+static culprit_status take_header(struct verdict_table *table, const struct names *cells,
+                                  culprit_error *error)
 {
-    size_t name = SIZE_MAX, verdict = SIZE_MAX;
+    size_t name = SIZE_MAX, verdict = SIZE_MAX, class = SIZE_MAX;
     for (size_t column = names_count(cells); column-- > 0;) {
-        if (title_is_among(names_span(cells, column), VERDICT_TITLES))
+        const struct span title = names_span(cells, column);
+        if (title_is_among(title, VERDICT_TITLES) && verdict != SIZE_MAX)
+            return fail_two_verdict_columns(cells, column, verdict, error);
+        if (title_is_among(title, VERDICT_TITLES))
             verdict = column;
-        else if (title_is_among(names_span(cells, column), "test name testname testcase") ||
-                 (name == SIZE_MAX && title_is_among(names_span(cells, column), TEST_TITLES)))
+        else if (title_is_among(title, "class classname suite testsuite"))
+            class = column;
+        else if (title_is_among(title, name == SIZE_MAX ? TEST_TITLES : TEST_NAME_TITLES))
             name = column;
     }
-    /* "test,failed" heads a column of 0 and 1, but "test,fail" may as well be a test. */
+    /* "test,failed" is a header, but "run,failed" may as well be a test. */
     if (verdict == SIZE_MAX && name == 0 && names_count(cells) == 2 &&
         (!is_verdict_word(names_span(cells, 1)) ||
+         title_is_among(names_span(cells, 0), TEST_NAME_TITLES) ||
          table->verdicts->fail_value != FAIL_VALUE_UNKNOWN))
         verdict = 1;
-    if (verdict == SIZE_MAX)
-        return false;
-    table->verdict_column = verdict;
-    table->name_column = name != SIZE_MAX ? name : verdict == 0;
-    return true;
+    table->has_header = verdict != SIZE_MAX;
+    if (table->has_header) {
+        table->verdict_column = verdict;
+        table->name_column = name != SIZE_MAX ? name : verdict == 0;
+        table->class_column = class != table->name_column ? class : SIZE_MAX;
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status take_test(struct verdict_table *table, const struct names *cells,
+                                culprit_error *error)
+{
+    struct verdicts *verdicts = table->verdicts;
+    if (!table->has_header && names_count(cells) != 2)
+        return fail_input(
+            error, "expected a test's name and its verdict; quote a name that holds the separator, "
+                   "or add a header with 'test' and 'result'");
+    const char *class = cell_at(cells, table->class_column).data;
+    SCOPED_FREE char *name =
+        text_printf("%s%s%s", class, *class ? "#" : "", cell_at(cells, table->name_column).data);
+    TRY_MEMORY(name, error);
+    enum verdict verdict;
+    TRY(parse_verdict(&verdict, cell_at(cells, table->verdict_column), verdicts->fail_value,
+                      error));
+    const uint32_t known = name_set_find(&verdicts->names, span_of(name));
+    if (known != NAME_NOT_FOUND && verdicts->outcomes.items[known] != verdict)
+        return fail_input(error, "test '%.200s' has two different verdicts; keep one", name);
+    return verdicts_add(verdicts, span_of(name), verdict, error);
 }
 
 static culprit_status take_row(void *data, const struct sheet_row *row, culprit_error *error)
 {
     struct verdict_table *table = data;
-    struct verdicts *verdicts = table->verdicts;
-    const size_t width = names_count(row->cells);
-    if (!table->has_begun && !table->has_header) {
-        table->has_header = width > 1 && take_header(table, row->cells);
-        if (table->has_header || width == 1)
-            return CULPRIT_OK;
+    if (table->has_header || table->has_tests)
+        return take_test(table, row->cells, error);
+    if (names_count(row->cells) == 1)
+        return CULPRIT_OK;
+    TRY(take_header(table, row->cells, error));
+    if (table->has_header) {
+        table->doubt.status = CULPRIT_OK;
+        return CULPRIT_OK;
     }
-    table->has_begun = true;
-    if (!table->has_header && width != 2)
-        return fail_input(
-            error, "expected a test's name and its verdict; quote a name that holds the separator, "
-                   "or add a header with 'test' and 'result'");
-    const struct span name = cell_at(row->cells, table->name_column);
-    enum verdict verdict;
-    TRY(parse_verdict(&verdict, cell_at(row->cells, table->verdict_column), verdicts->fail_value,
-                      error));
-    const uint32_t known = name_set_find(&verdicts->names, name);
-    if (known != NAME_NOT_FOUND && verdicts->outcomes.items[known] != verdict)
-        return fail_input(error, "test '%.*s' has two different verdicts; keep one",
-                          SPAN_ARGS(name));
-    return verdicts_add(verdicts, name, verdict, error);
+    /* A row that is no test is a title if a header follows, and otherwise a mistake. */
+    culprit_error problem;
+    table->has_tests = take_test(table, row->cells, &problem) == CULPRIT_OK;
+    if (!table->has_tests && table->doubt.status == CULPRIT_OK) {
+        table->doubt = problem;
+        stream_blame(table->stream, problem.status, &table->doubt);
+    }
+    return CULPRIT_OK;
 }
 
 static culprit_status read_verdict_table(struct verdicts *verdicts, struct stream *stream,
                                          culprit_error *error)
 {
-    struct verdict_table table = {verdicts, .name_column = 0, .verdict_column = 1};
-    return sheet_read(stream, take_row, &table, error);
+    struct verdict_table table = {verdicts, stream, .name_column = 0, .verdict_column = 1,
+                                  .class_column = SIZE_MAX};
+    const culprit_status status = sheet_read(stream, take_row, &table, error);
+    if (table.doubt.status == CULPRIT_OK)
+        return status;
+    *error = table.doubt;
+    return error->status;
 }
 
 const struct format format_verdict_table = {
