@@ -73,9 +73,12 @@ add_library(culprit::culprit ALIAS culprit)
 add_library(culprit_internal STATIC ${library_objects})
 target_link_libraries(culprit_internal PUBLIC culprit_dependencies ${PROGRAM_HDF5_LIBRARIES})
 
+include(cmake/Collect.cmake)
+
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(culprit_program ${program_sources})
-target_link_libraries(culprit_program PRIVATE culprit_internal)
+target_link_libraries(culprit_program PRIVATE culprit_collect)
+add_dependencies(culprit_program culprit_support)
 set_target_properties(culprit_program PROPERTIES OUTPUT_NAME culprit)
 
 add_library(culprit_h5zstd MODULE src/io/store/plugin.c src/io/store/filter.c)

@@ -4,7 +4,7 @@ find_package(HDF5 1.10.7 MODULE REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc>=2.5 libxxhash>=0.8 libarchive zlib liblzma
-                  expat yajl sqlite3)
+                  expat yajl sqlite3 xlsxwriter)
 pkg_check_modules(CUNIT IMPORTED_TARGET cunit)
 
 add_library(culprit_hdf5_headers INTERFACE)

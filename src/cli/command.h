@@ -5,6 +5,8 @@
 #include "io/corpus/corpus.h"
 #include "io/write/table.h"
 
+enum { EXIT_USAGE = 2 };
+
 /* One run of a command. */
 struct invocation {
     struct arguments arguments;
@@ -22,19 +24,26 @@ struct command {
     const enum option *options;
     /* CULPRIT_BAD_ARGUMENT means bad usage. */
     culprit_status (*run)(struct invocation *invocation);
+    int (*run_on_words)(int count, char **words); /* instead, if the words are not our options */
 };
 
 #define FORMULA_OPTIONS OPTION_FORMULA, OPTION_FORMULA_FILE
 #define LEVEL_OPTIONS OPTION_LEVEL, OPTION_AGGREGATE
+#define RANKING_OPTIONS FORMULA_OPTIONS, OPTION_DISTINCT, OPTION_TOP, LEVEL_OPTIONS
+#define FILTER_OPTIONS OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, OPTION_EXCLUDE_TESTS
 #define READING_OPTIONS                                                                   \
     OPTION_SELECT, OPTION_VERDICTS, OPTION_FAIL_VALUE, OPTION_INPUT_FORMAT, OPTION_TRUTH, \
-        OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, OPTION_EXCLUDE_TESTS
+        FILTER_OPTIONS
 #define TABLE_OPTIONS OPTION_FORMAT, OPTION_OUTPUT
 #define COMMON_OPTIONS \
     OPTION_THREADS, OPTION_MEMORY, OPTION_KERNEL, OPTION_QUIET, OPTION_HELP, OPTION_END
 
 extern const struct command command_rank, command_eval, command_compare, command_import,
-    command_info, command_export, command_verify, command_merge, command_formulas;
+    command_info, command_export, command_verify, command_merge, command_formulas, command_run,
+    command_cc, command_sir;
+
+/* When the program is called by a compiler's name. */
+int run_as_stand_in(int count, char **words);
 
 /* NULL after the last. */
 const struct command *command_at(size_t index);
@@ -43,11 +52,17 @@ void print_overview(void);
 void print_command_help(const struct command *command);
 void print_input_help(void);
 
+/* Whether --select takes a version. */
+bool is_chosen(const struct invocation *invocation, const char *version);
+
 /* What the command line says of how to read the inputs. */
 struct corpus_options input_options(struct invocation *invocation);
 MUST_CHECK culprit_status open_inputs_with(struct invocation *invocation,
                                            const struct corpus_options *options);
 MUST_CHECK culprit_status open_inputs(struct invocation *invocation);
+
+/* Reads a store that the command has just written, as if it were the input. */
+MUST_CHECK culprit_status open_store(struct invocation *invocation, const char *path);
 
 MUST_CHECK culprit_status open_table(struct table *table, const struct invocation *invocation,
                                      const struct column *columns, size_t count);
@@ -69,3 +84,7 @@ MUST_CHECK culprit_status choose_formulas(formula_list *formulas,
                                           const struct invocation *invocation,
                                           const char *otherwise, size_t *baseline);
 void formula_list_release(formula_list *formulas);
+
+/* Ranks the open inputs. */
+MUST_CHECK culprit_status print_ranking(struct invocation *invocation,
+                                        const formula_list *formulas);

@@ -20,6 +20,12 @@ static struct patterns patterns_of(const struct arguments *arguments, enum optio
     return (struct patterns){arguments->texts[option].items, arguments->texts[option].count};
 }
 
+bool is_chosen(const struct invocation *invocation, const char *version)
+{
+    const struct patterns patterns = patterns_of(&invocation->arguments, OPTION_SELECT);
+    return !patterns.count || patterns_match(&patterns, version);
+}
+
 struct corpus_options input_options(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -61,6 +67,13 @@ culprit_status open_inputs(struct invocation *invocation)
 {
     const struct corpus_options options = input_options(invocation);
     return open_inputs_with(invocation, &options);
+}
+
+culprit_status open_store(struct invocation *invocation, const char *path)
+{
+    const struct corpus_options options = input_options(invocation);
+    return corpus_open(&invocation->corpus, invocation->context, &path, 1, &options,
+                       invocation->error);
 }
 
 culprit_status open_table(struct table *table, const struct invocation *invocation,

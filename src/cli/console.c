@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #define SECONDS_BEFORE_BAR 0.5
@@ -16,6 +17,7 @@
 static bool is_quiet;
 static double started, last_drawn, furthest;
 static volatile sig_atomic_t bar_is_shown, has_doomed_file;
+static volatile sig_atomic_t interruption = -1, deferred_signal;
 static char doomed_file[PATH_MAX];
 
 static void draw_progress(double fraction, void *data)
@@ -42,11 +44,32 @@ void console_clear(void)
 
 static void on_interrupt(int number)
 {
+    if (interruption >= 0 && !deferred_signal) {
+        deferred_signal = number;
+        if (eventfd_write(interruption, 1) == 0)
+            return;
+    }
     if (has_doomed_file)
         unlink(doomed_file);
     console_clear();
     signal(number, SIG_DFL);
     raise(number);
+}
+
+int defer_interrupts(void)
+{
+    return interruption = eventfd(0, EFD_CLOEXEC);
+}
+
+bool was_interrupted(void)
+{
+    return deferred_signal;
+}
+
+void end_if_interrupted(void)
+{
+    if (deferred_signal)
+        on_interrupt(deferred_signal);
 }
 
 void remove_on_interrupt(const char *path)
@@ -82,6 +105,15 @@ static void say(const char *kind, const char *format, va_list arguments)
     }
     console_clear();
     fprintf(stderr, "culprit: %s%s\n", kind, safe.failed ? "out of memory" : buffer_text(&safe));
+}
+
+void say_text(struct span text)
+{
+    enum { SHOWN_MAX = 64 * KIB };
+    SCOPED_BUFFER(safe);
+    escape_lines(&safe, span_from(text, text.size - MIN(text.size, SHOWN_MAX)));
+    console_clear();
+    fputs(buffer_text(&safe), stderr);
 }
 
 #define SAY(kind)                 \

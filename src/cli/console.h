@@ -1,6 +1,7 @@
 /* Everything that goes to standard error, and what happens on Ctrl-C. */
 #pragma once
 
+#include "base/text.h"
 #include "engine/context.h"
 
 void console_begin(culprit_context *context, bool quiet);
@@ -10,11 +11,20 @@ void say_error(const char *format, ...) PRINTF_LIKE(1, 2);
 void say_warning(const char *format, ...) PRINTF_LIKE(1, 2);
 void say_note(const char *format, ...) PRINTF_LIKE(1, 2); /* --quiet drops these */
 
+/* Lines that another program wrote, made harmless likewise. Of very many, the last. */
+void say_text(struct span text);
+
 /* Takes the progress bar off the screen. */
 void console_clear(void);
 
 /* Names the file to remove if a signal ends the process. */
 void remove_on_interrupt(const char *path);
+
+/* From now on, a first signal only makes the returned descriptor readable, so that the command can
+ * clean up before end_if_interrupted(). */
+int defer_interrupts(void);
+bool was_interrupted(void);
+void end_if_interrupted(void);
 
 static inline const char *plural(uint64_t count)
 {

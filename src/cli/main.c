@@ -1,18 +1,20 @@
+#include "base/paths.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "collect/probe/compiler_call.h"
+#include "collect/support.h"
 #include "io/store/container.h"
 
 #include <malloc.h>
 #include <stdio.h>
 #include <sys/resource.h>
 
-enum { EXIT_USAGE = 2 };
-
 const struct command *command_at(size_t index)
 {
     static const struct command *const commands[] = {
-        &command_rank,   &command_eval,   &command_compare, &command_import,   &command_info,
-        &command_export, &command_verify, &command_merge,   &command_formulas,
+        &command_run,    &command_rank,     &command_eval,   &command_compare,
+        &command_import, &command_info,     &command_export, &command_verify,
+        &command_merge,  &command_formulas, &command_sir,    &command_cc,
     };
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
@@ -66,7 +68,9 @@ static culprit_status invoke(const struct command *command, struct invocation *i
     culprit_options options = CULPRIT_OPTIONS_INIT;
     options.memory = option_number(arguments, OPTION_MEMORY, 0);
     options.kernel = option_text(arguments, OPTION_KERNEL);
-    options.threads = (uint32_t)MIN(option_number(arguments, OPTION_THREADS, 0), UINT32_MAX);
+    const uint64_t threads =
+        option_number(arguments, OPTION_JOBS, option_number(arguments, OPTION_THREADS, 0));
+    options.threads = (uint32_t)MIN(threads, UINT32_MAX);
     options.pin_threads = 1;
     TRY(culprit_context_new(&invocation->context, &options, invocation->error));
     console_begin(invocation->context, option_given(arguments, OPTION_QUIET));
@@ -88,7 +92,7 @@ static int run_command(const struct command *command, int count, char **words)
     struct invocation invocation = {.error = &error};
     const culprit_status status = invoke(command, &invocation, count, words);
     console_clear();
-    if (status != CULPRIT_OK)
+    if (status != CULPRIT_OK && !was_interrupted())
         say_error("%s", error.message);
     if (status == CULPRIT_BAD_ARGUMENT)
         fprintf(stderr, "usage: culprit %s %s; see 'culprit %s --help'\n", command->name,
@@ -96,6 +100,7 @@ static int run_command(const struct command *command, int count, char **words)
     culprit_corpus_free(invocation.corpus);
     culprit_context_free(invocation.context);
     arguments_release(&invocation.arguments);
+    end_if_interrupted();
     return status == CULPRIT_OK             ? EXIT_SUCCESS
            : status == CULPRIT_BAD_ARGUMENT ? EXIT_USAGE
                                             : EXIT_FAILURE;
@@ -130,11 +135,16 @@ static int dispatch(int count, char **words)
         return EXIT_SUCCESS;
     }
     const struct command *command = find_command(words[1]);
-    return command ? run_command(command, count - 2, words + 2) : EXIT_USAGE;
+    if (!command)
+        return EXIT_USAGE;
+    return command->run ? run_command(command, count - 2, words + 2)
+                        : command->run_on_words(count - 2, words + 2);
 }
 
 int main(int count, char **words)
 {
+    if (count && is_among(base_name(words[0]), STAND_IN_NAMES))
+        return run_as_stand_in(count, words);
     prepare_process();
     const int status = dispatch(count, words);
     if (fflush(stdout) != 0) {

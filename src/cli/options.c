@@ -21,6 +21,13 @@ static bool parse_size(struct span text, uint64_t *out)
     return true;
 }
 
+static bool is_positive_real(const char *text)
+{
+    char *end;
+    const double value = strtod(text, &end);
+    return !*end && value > 0 && value < 1e15;
+}
+
 static bool parse_choice(const char *choices, const char *text, uint64_t *out)
 {
     *out = 0;
@@ -52,6 +59,8 @@ static culprit_status take_value(struct arguments *arguments, enum option option
                                                   : "a whole number above 0, or 'all'";
     else if (spec->kind == VALUE_NUMBER && !span_to_number(span_of(text), number))
         expected = "a whole number";
+    else if (spec->kind == VALUE_REAL && !is_positive_real(text))
+        expected = "a number above 0";
     else if (spec->kind == VALUE_SIZE && !parse_size(span_of(text), number))
         expected = "a size such as 512M or 4G";
     else if (spec->kind == VALUE_CHOICE ? !parse_choice(spec->value, text, number)

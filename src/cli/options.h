@@ -36,6 +36,24 @@ enum option {
     OPTION_SEED,
     OPTION_BASELINE,
     OPTION_METRIC,
+    OPTION_SOURCE,
+    OPTION_BUILD,
+    OPTION_PROGRAM,
+    OPTION_TESTS,
+    OPTION_CTEST,
+    OPTION_INPUTS,
+    OPTION_ONLY,
+    OPTION_REFERENCE,
+    OPTION_PROBES,
+    OPTION_CRITERION,
+    OPTION_ASK,
+    OPTION_RESULTS,
+    OPTION_CFLAGS,
+    OPTION_JOBS,
+    OPTION_TIMEOUT,
+    OPTION_MAX_OUTPUT,
+    OPTION_SPAWN,
+    OPTION_OPTIMIZE,
     OPTION_MACHINE,
     OPTION_THREADS,
     OPTION_MEMORY,
@@ -54,6 +72,7 @@ enum value_kind {
     VALUE_POSITIVE,
     VALUE_POSITIVE_OR_ALL,
     VALUE_SIZE,
+    VALUE_REAL, /* above 0 */
 };
 
 struct option_spec {
@@ -97,6 +116,13 @@ static inline uint64_t option_number(const struct arguments *arguments, enum opt
                                      uint64_t otherwise)
 {
     return option_given(arguments, option) ? arguments->numbers[option] : otherwise;
+}
+
+static inline double option_real(const struct arguments *arguments, enum option option,
+                                 double otherwise)
+{
+    return option_given(arguments, option) ? strtod(option_text(arguments, option), NULL)
+                                           : otherwise;
 }
 
 static inline bool option_is(const struct arguments *arguments, enum option option,

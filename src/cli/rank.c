@@ -20,7 +20,7 @@ enum { LEADING_CELLS = 2, TRAILING_CELLS = 7, PLAIN_TOP = 20, ROW_BYTES_GUESS = 
 struct rank_job {
     struct table table;
     const culprit_corpus *corpus;
-    formula_list formulas;
+    const formula_list *formulas;
     culprit_dedup dedup;
     uint64_t top;
 };
@@ -100,8 +100,8 @@ static culprit_status rank_version(void *data, size_t index, culprit_spectrum **
         return CULPRIT_OK;
     SCOPED(culprit_counts_drop) culprit_counts *counts = NULL;
     TRY(culprit_count(&counts, *spectrum, job->dedup, error));
-    for (size_t i = 0; i < job->formulas.count; i++)
-        TRY(list_suspects(&version->rows, counts, job->formulas.items[i], job->top, error));
+    for (size_t i = 0; i < job->formulas->count; i++)
+        TRY(list_suspects(&version->rows, counts, job->formulas->items[i], job->top, error));
     return CULPRIT_OK;
 }
 
@@ -118,15 +118,12 @@ static culprit_status print_version(void *data, size_t index, void *result, culp
 static void release_job(struct rank_job *job)
 {
     table_release(&job->table);
-    formula_list_release(&job->formulas);
 }
 
-static culprit_status run_rank(struct invocation *invocation)
+culprit_status print_ranking(struct invocation *invocation, const formula_list *formulas)
 {
     const struct arguments *arguments = &invocation->arguments;
-    SCOPED(release_job) struct rank_job job = {0};
-    TRY(choose_formulas(&job.formulas, invocation, "ochiai", NULL));
-    TRY(open_inputs(invocation));
+    SCOPED(release_job) struct rank_job job = {.formulas = formulas};
     TRY(open_table(&job.table, invocation, columns, COUNT_OF(columns)));
     const bool plain = job.table.format == TABLE_PLAIN;
     job.corpus = invocation->corpus;
@@ -138,7 +135,7 @@ static culprit_status run_rank(struct invocation *invocation)
 
     const struct visitor visitor = {
         .needs_names = true,
-        .result_bytes_per_component = ROW_BYTES_GUESS * job.formulas.count,
+        .result_bytes_per_component = ROW_BYTES_GUESS * formulas->count,
         .produce = rank_version,
         .consume = print_version,
         .release = release_rows,
@@ -146,6 +143,14 @@ static culprit_status run_rank(struct invocation *invocation)
     };
     TRY(corpus_visit(job.corpus, &visitor, &job, invocation->error));
     return finish_table(&job.table, invocation);
+}
+
+static culprit_status run_rank(struct invocation *invocation)
+{
+    SCOPED(formula_list_release) formula_list formulas = {0};
+    TRY(choose_formulas(&formulas, invocation, "ochiai", NULL));
+    TRY(open_inputs(invocation));
+    return print_ranking(invocation, &formulas);
 }
 
 const struct command command_rank = {
@@ -157,7 +162,7 @@ const struct command command_rank = {
         "otherwise. ef and ep are the failing and passing tests that ran a component; nf and "
         "np are those that did not. Components that tie share a best and a worst rank.",
     .example = "siemens.h5 --select tcas/v1 -f ochiai,dstar2 --top 5",
-    .options = (const enum option[]){FORMULA_OPTIONS, OPTION_DISTINCT, OPTION_TOP, LEVEL_OPTIONS,
-                                     READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
+    .options =
+        (const enum option[]){RANKING_OPTIONS, READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_rank,
 };

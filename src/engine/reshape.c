@@ -30,7 +30,7 @@ bool reshaping_is_needed(const struct reshaping *reshaping)
 }
 
 /* Names hold brackets, so a glob also matches its own text. */
-static bool matches(const struct patterns *patterns, const char *name)
+bool patterns_match(const struct patterns *patterns, const char *name)
 {
     for (size_t i = 0; *name && i < patterns->count; i++)
         if (strcmp(patterns->globs[i], name) == 0 || fnmatch(patterns->globs[i], name, 0) == 0)
@@ -41,8 +41,8 @@ static bool matches(const struct patterns *patterns, const char *name)
 static bool matches_either(const struct patterns *patterns, const char *name, const char *file)
 {
     const char *slash = strrchr(file, '/');
-    return matches(patterns, name) || matches(patterns, file) ||
-           (slash && matches(patterns, slash + 1));
+    return patterns_match(patterns, name) || patterns_match(patterns, file) ||
+           (slash && patterns_match(patterns, slash + 1));
 }
 
 static bool is_kept(const struct filter *filter, const char *name, const char *file)

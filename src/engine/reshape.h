@@ -8,6 +8,8 @@ struct patterns {
     size_t count;
 };
 
+bool patterns_match(const struct patterns *patterns, const char *name);
+
 /* A name is kept if it matches any of `include`, or that is empty, and none of `exclude`. */
 struct filter {
     struct patterns include, exclude;

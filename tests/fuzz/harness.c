@@ -1,3 +1,4 @@
+#include "base/paths.h"
 #include "base/system.h"
 #include "engine/builder.h"
 #include "engine/diagnosability.h"
@@ -8,7 +9,6 @@
 #include "io/store/store.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -67,15 +67,9 @@ static void write_file(const char *name, struct span bytes)
         abort();
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 static void tear_down(void)
 {
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(folder);
     culprit_context_free(context);
     free(folder);
 }

@@ -1,4 +1,5 @@
 /* What the user named: folders, archives, stores, and single files of coverage or verdicts. */
+#include "base/paths.h"
 #include "base/system.h"
 #include "io/corpus/input_name.h"
 #include "io/corpus/walk.h"
@@ -6,18 +7,15 @@
 #include "io/read/sheet.h"
 #include "io/store/container.h"
 
-#include <sys/stat.h>
-
-static bool is_folder(const char *path)
+static bool names_folder(const char *path)
 {
-    struct stat status;
-    return strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return strcmp(path, "-") != 0 && is_folder(path);
 }
 
 static culprit_status take_given_verdicts(struct walk *walk, const char *path)
 {
     const size_t known = walk->given_verdicts.count;
-    if (is_folder(path)) {
+    if (names_folder(path)) {
         struct folder *folder;
         TRY(tree_scan(&folder, &walk->corpus->tree, path, FOLDER_DEPTH_MAX, walk->error));
         TRY(find_verdicts(walk, folder, &walk->given_verdicts));
@@ -194,8 +192,9 @@ static culprit_status walk_inputs(struct walk *walk, const char *const *paths, s
         names[i].first_origin = corpus->origins.count;
         walk->place.size = 0;
         const culprit_status status =
-            is_folder(paths[i]) ? walk_named_folder(walk, paths[i], &names[i])
-                                : walk_named_file(walk, paths[i], count == 1, previous, &names[i]);
+            names_folder(paths[i])
+                ? walk_named_folder(walk, paths[i], &names[i])
+                : walk_named_file(walk, paths[i], count == 1, previous, &names[i]);
         names[i].end_origin = corpus->origins.count;
         TRY(corpus_excuse(corpus, NULL, status, walk->error));
         if (names[i].end_origin > names[i].first_origin) {

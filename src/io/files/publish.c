@@ -113,3 +113,13 @@ void publication_release(struct publication *publication)
     free(publication->path);
     *publication = PUBLICATION_INIT;
 }
+
+culprit_status publish_text(const char *path, struct buffer *text, culprit_error *error)
+{
+    TRY_MEMORY(!text->failed, error);
+    SCOPED(publication_release) struct publication publication = PUBLICATION_INIT;
+    TRY(publication_begin(&publication, path, error));
+    if (!write_all(publication.descriptor, text->data, text->size))
+        return fail_system(error, "write", path);
+    return publication_commit(&publication, error);
+}

@@ -1,7 +1,7 @@
 /* Replacing a file whole: write beside it, sync, rename, sync the folder. */
 #pragma once
 
-#include "base/error.h"
+#include "base/buffer.h"
 
 struct publication {
     char *path, *partial_path;
@@ -17,5 +17,8 @@ MUST_CHECK culprit_status publication_commit(struct publication *publication, cu
 
 /* Removes the partial file, unless it was committed. */
 void publication_release(struct publication *publication);
+
+/* All three steps. */
+MUST_CHECK culprit_status publish_text(const char *path, struct buffer *text, culprit_error *error);
 
 bool is_partial_file_name(const char *name);

@@ -96,13 +96,17 @@ static culprit_status split_row(struct delimited *table, struct span rest, culpr
         table->cell.size = 0;
         if (span_skip_prefix(&rest, "\""))
             TRY(read_quoted(table, &rest, error));
+        const size_t kept = table->keeps_quoted_spaces ? table->cell.size : 0;
         size_t size = 0;
         while (size < rest.size && !is_separator(table, rest.data[size]))
             size++;
         buffer_append(&table->cell, rest.data, size);
         more = size < rest.size;
         rest = span_from(rest, size + more);
-        const struct span cell = span_trim((struct span){table->cell.data, table->cell.size});
+        struct span cell = {table->cell.data, table->cell.size};
+        while (cell.size > kept && is_space(cell.data[cell.size - 1]))
+            cell.size--;
+        cell = kept ? cell : span_trim(cell);
         if (!cell.size) {
             empty_cells++;
             continue;

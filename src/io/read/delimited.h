@@ -9,6 +9,7 @@ struct delimited {
     char separator;     /* a space means any run of white space */
     struct names cells; /* of the current row: unquoted and trimmed */
     size_t width;       /* with its empty last cells */
+    bool keeps_quoted_spaces;
     struct buffer cell;
 };
 

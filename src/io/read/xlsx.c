@@ -3,17 +3,21 @@
 #include "io/files/archive.h"
 #include "io/read/sheet.h"
 #include "io/read/xml.h"
+#include "io/write/number.h"
+
+#include <stdio.h>
 
 enum { EXCEL_COLUMNS = 16384 };
 #define SHARED_BYTES_MAX (256 * MIB)
 
-struct workbook {
+struct xlsx {
     struct tree tree;
     struct buffer sheet_id, sheet_path, strings_path;
     struct names strings;
 
     struct buffer text;
-    bool collecting, in_phonetics, cell_is_shared, cell_is_text, cell_has_formula;
+    bool collecting, in_phonetics, cell_is_shared, cell_is_text, cell_has_formula, cell_is_number,
+        verbatim;
     struct names cells;
     size_t column, next_column;
     uint64_t row;
@@ -22,7 +26,7 @@ struct workbook {
     void *reader;
 };
 
-static void workbook_release(struct workbook *book)
+static void xlsx_release(struct xlsx *book)
 {
     tree_release(&book->tree);
     buffer_release(&book->sheet_id);
@@ -47,7 +51,7 @@ static culprit_status find_first_sheet(void *data, const struct xml_element *ele
                                        culprit_error *error)
 {
     (void)error;
-    struct workbook *book = data;
+    struct xlsx *book = data;
     const struct span state = xml_attribute(element, "state"), id = xml_attribute(element, "id");
     if (span_is(element->name, "sheet") && !book->sheet_id.size &&
         (!state.size || span_is(state, "visible")))
@@ -59,7 +63,7 @@ static culprit_status find_parts(void *data, const struct xml_element *element,
                                  culprit_error *error)
 {
     (void)error;
-    struct workbook *book = data;
+    struct xlsx *book = data;
     struct span target = xml_attribute(element, "Target");
     struct buffer *path = NULL;
     if (span_is(xml_attribute(element, "Id"), buffer_text(&book->sheet_id)))
@@ -75,7 +79,7 @@ static culprit_status find_parts(void *data, const struct xml_element *element,
 
 static culprit_status take_text(void *data, struct span text, culprit_error *error)
 {
-    struct workbook *book = data;
+    struct xlsx *book = data;
     if (book->collecting && !book->in_phonetics)
         buffer_append(&book->text, text.data, text.size);
     TRY_MEMORY(!book->text.failed, error);
@@ -96,7 +100,7 @@ static size_t column_of(struct span reference, size_t otherwise)
 static culprit_status start_element(void *data, const struct xml_element *element,
                                     culprit_error *error)
 {
-    struct workbook *book = data;
+    struct xlsx *book = data;
     book->collecting = span_is(element->name, "t") || span_is(element->name, "v");
     book->in_phonetics |= span_is(element->name, "rPh");
     if (span_is(element->name, "row")) {
@@ -111,6 +115,8 @@ static culprit_status start_element(void *data, const struct xml_element *elemen
         book->next_column = book->column + 1;
         book->cell_is_shared = span_is(xml_attribute(element, "t"), "s");
         book->cell_is_text = span_is(xml_attribute(element, "t"), "str");
+        book->cell_is_number =
+            !xml_attribute(element, "t").size || span_is(xml_attribute(element, "t"), "n");
         book->cell_has_formula = false;
     }
     book->cell_has_formula |= span_is(element->name, "f");
@@ -119,9 +125,28 @@ static culprit_status start_element(void *data, const struct xml_element *elemen
     return CULPRIT_OK;
 }
 
-static culprit_status end_cell(struct workbook *book, culprit_error *error)
+static struct span text_of(struct xlsx *book)
 {
-    struct span value = span_trim(span_of(buffer_text(&book->text)));
+    const struct span text = span_of(buffer_text(&book->text));
+    return book->verbatim ? text : span_trim(text);
+}
+
+/* A spreadsheet shows 15 digits, and may save 0.1 as 0.10000000000000001, or 3 as 3.0. */
+static struct span as_shown(struct span number, char spare[NUMBER_BYTES])
+{
+    char *end;
+    const double value = strtod(number.data, &end);
+    if (end != number.data + number.size || !strpbrk(number.data, ".eE"))
+        return number;
+    snprintf(spare, NUMBER_BYTES, "%.15g", value);
+    return span_of(spare);
+}
+
+static culprit_status end_cell(struct xlsx *book, culprit_error *error)
+{
+    char spare[NUMBER_BYTES];
+    struct span value =
+        book->verbatim && book->cell_is_number ? as_shown(text_of(book), spare) : text_of(book);
     uint64_t number;
     if (book->cell_has_formula && !value.size && !book->cell_is_text)
         return fail_input(error,
@@ -145,7 +170,7 @@ static culprit_status end_cell(struct workbook *book, culprit_error *error)
 static culprit_status end_element(void *data, const struct xml_element *element,
                                   culprit_error *error)
 {
-    struct workbook *book = data;
+    struct xlsx *book = data;
     book->collecting = false;
     book->in_phonetics &= !span_is(element->name, "rPh");
     if (span_is(element->name, "c"))
@@ -154,7 +179,7 @@ static culprit_status end_element(void *data, const struct xml_element *element,
         if (book->strings.text.size + sizeof(size_t) * names_count(&book->strings) >
             SHARED_BYTES_MAX)
             return fail_limit(error, "more text than the limit of 256 MiB; save the sheet as CSV");
-        TRY_MEMORY(names_add(&book->strings, span_trim(span_of(buffer_text(&book->text)))), error);
+        TRY_MEMORY(names_add(&book->strings, text_of(book)), error);
     }
     if (!span_is(element->name, "row") || !names_count(&book->cells))
         return CULPRIT_OK;
@@ -165,7 +190,7 @@ static culprit_status end_element(void *data, const struct xml_element *element,
     return status;
 }
 
-static culprit_status read_part(struct workbook *book, const struct folder *root, const char *path,
+static culprit_status read_part(struct xlsx *book, const struct folder *root, const char *path,
                                 const struct xml_handlers *handlers, culprit_error *error)
 {
     for (size_t i = 0; i < book->tree.files.count; i++) {
@@ -181,12 +206,12 @@ static culprit_status read_part(struct workbook *book, const struct folder *root
         root->path, *path ? path : "a sheet");
 }
 
-culprit_status xlsx_read(struct stream *stream, sheet_row_function *take, void *reader,
-                         culprit_error *error)
+culprit_status xlsx_read(struct stream *stream, bool verbatim, sheet_row_function *take,
+                         void *reader, culprit_error *error)
 {
     static const struct xml_handlers sheets = {find_first_sheet}, parts = {find_parts},
                                      contents = {start_element, end_element, take_text};
-    SCOPED(workbook_release) struct workbook book = {.take = take, .reader = reader};
+    SCOPED(xlsx_release) struct xlsx book = {.verbatim = verbatim, .take = take, .reader = reader};
     tree_init(&book.tree, stream->context);
     struct folder *root = tree_add_folder(&book.tree, NULL, span_of(""), stream->file->path);
     TRY_MEMORY(root, error);

@@ -28,7 +28,7 @@ static size_t decode(struct span text, uint32_t *code)
 static bool is_printable(uint32_t code)
 {
     return code >= ' ' && !(code >= 0x7f && code <= 0x9f) && !(code >= 0x2028 && code <= 0x202e) &&
-           !(code >= 0x2066 && code <= 0x2069);
+           !(code >= 0x2066 && code <= 0x2069) && (code | 1) != 0xffff;
 }
 
 /* Copies the text. `replace` may write something else for an ASCII character, and say so. Bytes
@@ -60,13 +60,8 @@ static bool starts_a_formula(struct span text)
     return text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);
 }
 
-void escape_for_csv(struct buffer *out, struct span text)
+static void put_cell(struct buffer *out, struct span text, bool quoted)
 {
-    bool quoted = false;
-    for (size_t i = 0; i < text.size; i++) {
-        const char c = text.data[i];
-        quoted |= (c == ',') | (c == '"') | (c == '\n') | (c == '\r');
-    }
     if (quoted)
         buffer_append_char(out, '"');
     if (starts_a_formula(text))
@@ -78,6 +73,36 @@ void escape_for_csv(struct buffer *out, struct span text)
     buffer_append(out, text.data, text.size);
     if (quoted)
         buffer_append_char(out, '"');
+}
+
+void escape_for_csv(struct buffer *out, struct span text)
+{
+    bool quoted = false;
+    for (size_t i = 0; i < text.size; i++) {
+        const char c = text.data[i];
+        quoted |= (c == ',') | (c == '"') | (c == '\n') | (c == '\r');
+    }
+    put_cell(out, text, quoted);
+}
+
+void escape_for_sheet(struct buffer *out, struct span text)
+{
+    bool quoted = span_trim(text).size != text.size;
+    for (size_t i = 0; i < text.size; i++)
+        quoted |= memchr(",;|\t\"\r\n", text.data[i], 7) != NULL;
+    put_cell(out, text, quoted);
+}
+
+static bool keep_white_space(struct buffer *out, char c)
+{
+    if (c == '\t' || c == '\n')
+        buffer_append_char(out, c);
+    return c == '\t' || c == '\n';
+}
+
+void escape_lines(struct buffer *out, struct span text)
+{
+    escape(out, text, "\\", keep_white_space);
 }
 
 static bool replace_with_backslash(struct buffer *out, char c, const char *from, const char *to)

@@ -10,7 +10,13 @@ void escape_for_terminal(struct buffer *out, struct span text);
 /* RFC 4180. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 void escape_for_csv(struct buffer *out, struct span text);
 
-/* Likewise, but with \t, \n, \r and \\ in place of quoting. */
+/* Likewise, for a sheet that is to be read again: any mark could be taken for its separator. */
+void escape_for_sheet(struct buffer *out, struct span text);
+
+/* As for a terminal, but tabs and line breaks stay. */
+void escape_lines(struct buffer *out, struct span text);
+
+/* As for CSV, but with \t, \n, \r and \\ in place of quoting. */
 void escape_for_tsv(struct buffer *out, struct span text);
 
 /* With its quotes. A byte that is not UTF-8 becomes the four characters \xNN. */

@@ -1,9 +1,9 @@
 #include "io/write/export.h"
 
+#include "base/paths.h"
 #include "io/write/text_form.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,17 +80,10 @@ culprit_status export_place(struct export *export, size_t number, const char *na
     return CULPRIT_OK;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    remove(path);
-    return 0;
-}
-
 void export_release(struct export *export)
 {
     if (export->staging)
-        nftw(export->staging, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        remove_tree(export->staging);
     if (export->made_folder)
         rmdir(export->folder);
     free(export->staging);

@@ -1,0 +1,35 @@
+/* What the commands that build and run programs share. */
+#pragma once
+
+#include "cli/command.h"
+#include "collect/run/subject.h"
+
+#define LAB_OPTIONS \
+    OPTION_CFLAGS, OPTION_JOBS, OPTION_TIMEOUT, OPTION_MAX_OUTPUT, OPTION_SPAWN, OPTION_OPTIMIZE
+#define SUBJECT_OPTIONS                                                                     \
+    OPTION_SOURCE, OPTION_BUILD, OPTION_PROGRAM, OPTION_TESTS, OPTION_CTEST, OPTION_INPUTS, \
+        OPTION_ONLY, OPTION_REFERENCE, OPTION_PROBES
+
+/* From here on, Ctrl-C makes the work fail, so that it is cleaned up. */
+MUST_CHECK culprit_status open_lab(struct lab *lab, const struct invocation *invocation);
+MUST_CHECK culprit_status open_subject(struct subject *subject, struct lab *lab,
+                                       const struct invocation *invocation);
+
+MUST_CHECK culprit_status add_cflags(struct names *flags, const struct invocation *invocation);
+
+/* Those of --criterion, or else lines. */
+MUST_CHECK culprit_status choose_criteria(unsigned *criteria, const struct invocation *invocation);
+
+/* The plan for a build: the file of --probes, or else these criteria everywhere. */
+MUST_CHECK culprit_status choose_rules(struct buffer *rules, unsigned criteria,
+                                       const struct invocation *invocation);
+
+/* What versions are named after. */
+MUST_CHECK char *subject_name(const struct subject *subject);
+
+/* Says how many tests passed and failed, and how. */
+void say_outcomes(const struct outcomes *outcomes);
+
+/* Shows each test's output, and takes its verdict from standard input. */
+MUST_CHECK culprit_status ask_verdicts(struct outcomes *outcomes, const struct subject *subject,
+                                       culprit_error *error);

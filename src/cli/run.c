@@ -1,0 +1,113 @@
+#include "base/paths.h"
+#include "cli/collecting.h"
+#include "cli/console.h"
+#include "collect/run/results.h"
+#include "io/store/store.h"
+
+struct session {
+    struct invocation *invocation;
+    struct lab lab;
+    struct subject subject;
+    char *name, *store, *source_root;
+    culprit_writer *writer;
+};
+
+static void session_release(struct session *session)
+{
+    culprit_corpus_free(TAKE(session->invocation->corpus));
+    culprit_writer_free(session->writer);
+    subject_release(&session->subject);
+    lab_release(&session->lab);
+    free(session->name);
+    free(session->store);
+    free(session->source_root);
+}
+
+static culprit_status store_criterion(struct session *session, const struct build *build,
+                                      const struct outcomes *outcomes, enum criterion criterion,
+                                      bool is_alone)
+{
+    culprit_error *error = session->invocation->error;
+    SCOPED_CATALOG(catalog);
+    TRY(subject_catalog(&catalog, &session->subject, build, criterion, error));
+    SCOPED_FREE char *name = text_printf("%s%s%s", session->name, is_alone ? "" : "/",
+                                         is_alone ? "" : criterion_names[criterion]);
+    TRY_MEMORY(
+        name && (session->source_root || (session->source_root = span_copy(span_of(catalog.root)))),
+        error);
+    if (!catalog.components.count)
+        say_warning("the program has no %s probes", criterion_names[criterion]);
+    SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    TRY(catalog_begin_spectrum(&builder, &catalog, session->lab.context, name, session->name,
+                               error));
+    TRY(add_outcomes(builder, &catalog, &session->subject.suite, outcomes, error));
+    TRY(culprit_builder_finish(&spectrum, builder, error));
+    return culprit_writer_add(session->writer, spectrum, error);
+}
+
+static culprit_status collect(struct session *session, unsigned criteria)
+{
+    const struct arguments *arguments = &session->invocation->arguments;
+    culprit_error *error = session->invocation->error;
+    const char *results = option_text(arguments, OPTION_RESULTS);
+    SCOPED_BUFFER(rules);
+    SCOPED_BUILD(build);
+    SCOPED_OUTCOMES(outcomes);
+    TRY(choose_rules(&rules, criteria, session->invocation));
+    TRY(subject_build(&session->subject, &build, buffer_text(&rules), error));
+    struct test_run run = subject_run(&session->subject, &build);
+    run.keeps_output = results || option_given(arguments, OPTION_ASK);
+    context_begin_stage(session->lab.context, 0, 1);
+    TRY(run_tests(&outcomes, &run, error));
+    if (option_given(arguments, OPTION_ASK))
+        TRY(ask_verdicts(&outcomes, &session->subject, error));
+    say_outcomes(&outcomes);
+    if (results)
+        TRY(results_write(results, &session->subject.suite, &outcomes, error));
+    for (enum criterion criterion = 0; criterion < CRITERIA; criterion++)
+        if (criteria & ONLY(criterion))
+            TRY(store_criterion(session, &build, &outcomes, criterion,
+                                criteria == ONLY(criterion)));
+    return CULPRIT_OK;
+}
+
+/* The spectra always go through a store, so that ranking them is exactly `rank`. */
+static culprit_status run_run(struct invocation *invocation)
+{
+    culprit_error *error = invocation->error;
+    const char *output = option_text(&invocation->arguments, OPTION_OUTPUT_STORE);
+    SCOPED(session_release) struct session session = {invocation};
+    SCOPED(formula_list_release) formula_list formulas = {0};
+    unsigned criteria;
+    TRY(choose_criteria(&criteria, invocation));
+    TRY(choose_formulas(&formulas, invocation, "ochiai", NULL));
+    TRY(open_subject(&session.subject, &session.lab, invocation));
+    TRY_MEMORY((session.name = subject_name(&session.subject)) &&
+                   (session.store = output ? span_copy(span_of(output))
+                                           : path_join(session.lab.folder, "run.h5")),
+               error);
+    TRY(culprit_writer_new(&session.writer, invocation->context, session.store, error));
+    TRY(collect(&session, criteria));
+    TRY(culprit_writer_commit(session.writer, error));
+    TRY(open_store(invocation, session.store));
+    return print_ranking(invocation, &formulas);
+}
+
+const struct command command_run = {
+    .name = "run",
+    .operands = "(--source FILE... | --build COMMAND) (--tests FILE | --ctest DIR) [OPTIONS]",
+    .summary = "build a C or C++ program with probes, run its tests, and rank its lines",
+    .details = "Builds the program without altering its sources, runs each test in a private copy "
+               "of the working folder, and prints "
+               "the ranking as 'rank' does. A test passes if it prints its expected value, or does "
+               "what the reference does, or else "
+               "if it exits with 0. One that crashes, hangs or floods fails, and keeps its "
+               "coverage. A sheet of tests has the "
+               "columns TC_ID, arg1, arg2..., 'Expected value' and perhaps stdin.",
+    .example = "--source mid.c --tests tests.csv",
+    .options = (const enum option[]){SUBJECT_OPTIONS, OPTION_CRITERION, OPTION_ASK, OPTION_RESULTS,
+                                     LAB_OPTIONS, OPTION_OUTPUT_STORE, RANKING_OPTIONS,
+                                     FILTER_OPTIONS, OPTION_FORMAT, COMMON_OPTIONS},
+    .run = run_run,
+};

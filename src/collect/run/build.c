@@ -1,0 +1,256 @@
+#include "collect/run/build.h"
+
+#include "base/paths.h"
+#include "base/system.h"
+#include "collect/probe/compiler_call.h"
+#include "collect/probe/wrapper.h"
+#include "collect/run/staleness.h"
+#include "collect/suite/words.h"
+#include "collect/support.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+struct builder {
+    struct build *build;
+    struct lab *lab;
+    const struct recipe *recipe;
+    struct names arguments, variables;
+    char *self, *journal;
+    culprit_error *error;
+};
+
+static void builder_release(struct builder *builder)
+{
+    names_release(&builder->arguments);
+    names_release(&builder->variables);
+    free(builder->self);
+    free(builder->journal);
+}
+
+static culprit_status make_registry(struct target *target, culprit_error *error)
+{
+    SCOPED_FREE char *path = path_join(target->folder, "registry");
+    TRY_MEMORY(path, error);
+    SCOPED(close_descriptor) int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    void *registry = descriptor < 0 || ftruncate(descriptor, sizeof *target->registry) != 0
+                         ? MAP_FAILED
+                         : mmap(NULL, sizeof *target->registry, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                descriptor, 0);
+    if (registry == MAP_FAILED)
+        return fail_system(error, "create", path);
+    target->registry = registry;
+    return CULPRIT_OK;
+}
+
+static culprit_status write_plan(struct builder *builder, const char *rules)
+{
+    const char *folder = builder->build->target.folder;
+    SCOPED_FREE char *path = path_join(folder, "plan");
+    TRY_MEMORY(path && (builder->journal = path_join(folder, "journal")) &&
+                   (builder->self = absolute_path("/proc/self/exe")) &&
+                   names_add_printf(&builder->variables, PLAN_VARIABLE "=%s", path) &&
+                   names_add_printf(&builder->variables, "TMPDIR=%s", folder) &&
+                   names_add(&builder->variables, span_of("CCACHE_DISABLE=1")),
+               builder->error);
+    SCOPED_BUFFER(text);
+    TRY(write_whole_file(builder->journal, &text, builder->error));
+    buffer_printf(&text, "journal\t%s\n%s%s", builder->journal,
+                  builder->lab->optimizes ? "optimize\n" : "", rules);
+    return write_whole_file(path, &text, builder->error);
+}
+
+static culprit_status execute(struct builder *builder, const char *program, const char *what)
+{
+    SCOPED_STATION(station);
+    TRY(station_take(&station, builder->lab, builder->error));
+    const struct launch launch = {.program = program,
+                                  .name = program,
+                                  .arguments = &builder->arguments,
+                                  .variables = &builder->variables,
+                                  .folder = ".",
+                                  .timeout = INFINITY};
+    struct reply reply;
+    TRY(station_launch(station, &launch, &reply, builder->error));
+    if (reply.wait_status == 0)
+        return CULPRIT_OK;
+    SCOPED_BUFFER(messages);
+    TRY(station_read(station, STDOUT_FILENO, &messages, builder->error));
+    TRY(station_read(station, STDERR_FILENO, &messages, builder->error));
+    if (!builder->recipe->hides_failure)
+        builder->lab->on_messages((struct span){messages.data, messages.size});
+    return fail_input(builder->error, "the build of '%.500s' failed; its messages are above", what);
+}
+
+culprit_status add_compiler(struct names *words, bool is_cxx, culprit_error *error)
+{
+    const struct span chosen = span_trim(span_of(getenv(is_cxx ? "CXX" : "CC")));
+    return split_words(words, chosen.size ? chosen : span_of(is_cxx ? "c++" : "cc"), error);
+}
+
+static culprit_status compile_sources(struct builder *builder)
+{
+    struct build *build = builder->build;
+    const struct names *sources = &builder->recipe->sources;
+    struct names *words = &builder->arguments;
+    bool any_is_cxx = false;
+    for (size_t i = 0; i < names_count(sources); i++) {
+        if (access(names_at(sources, i), R_OK) != 0)
+            return fail_system(builder->error, "read", names_at(sources, i));
+        any_is_cxx |= is_cxx_path(names_at(sources, i));
+    }
+    const char *first = base_name(names_at(sources, 0));
+    TRY_MEMORY(
+        (build->name = span_copy((struct span){first, (size_t)(path_ending(first) - first)})) &&
+            (build->target.program = path_join(build->target.folder, "program")) &&
+            names_add(words, span_of("cc")),
+        builder->error);
+    TRY(add_compiler(words, any_is_cxx, builder->error));
+    TRY_MEMORY(names_add(words, span_of("-o")) && names_add(words, span_of(build->target.program)),
+               builder->error);
+    for (size_t i = 0; i < names_count(sources); i++) {
+        const char *source = names_at(sources, i);
+        TRY_MEMORY(
+            names_add(words, span_of(strcmp(path_ending(source), ".c") == 0 ? "-xc" : "-xnone")) &&
+                names_add_printf(words, "%s%s", strchr("-@", *source) ? "./" : "", source),
+            builder->error);
+    }
+    TRY_MEMORY(names_add(words, span_of("-xnone")) &&
+                   names_add_all(words, &builder->recipe->flags) &&
+                   names_add(words, span_of("-lm")),
+               builder->error);
+    return execute(builder, builder->self, names_at(sources, 0));
+}
+
+/* Links on the PATH catch the usual compilers, even where a Makefile names one outright. */
+static culprit_status redirect_compilers(struct builder *builder)
+{
+    SCOPED_FREE char *stand_ins = NULL;
+    TRY(support_path(&stand_ins, STAND_INS, builder->error));
+    TRY_MEMORY(names_add_printf(&builder->variables, "PATH=%s:%s", stand_ins,
+                                span_of(getenv("PATH")).data),
+               builder->error);
+    for (int is_cxx = 0; is_cxx < 2; is_cxx++) {
+        const char *variable = is_cxx ? "CXX" : "CC", *chosen = getenv(variable);
+        if (chosen && *chosen && !is_among(chosen, STAND_IN_NAMES) && !strstr(chosen, "culprit cc"))
+            TRY_MEMORY(names_add_printf(&builder->variables, "%s=%s cc %s", variable, builder->self,
+                                        chosen),
+                       builder->error);
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status run_command(struct builder *builder)
+{
+    const struct recipe *recipe = builder->recipe;
+    SCOPED(backdating_undo) struct backdating backdating = {0};
+    TRY(redirect_compilers(builder));
+    TRY_MEMORY(names_add(&builder->arguments, span_of("-c")) &&
+                   names_add(&builder->arguments, span_of(recipe->command)) &&
+                   backdating_add_objects(&backdating, ".") &&
+                   (!recipe->objects || backdating_add_objects(&backdating, recipe->objects)) &&
+                   (!recipe->program || backdating_add(&backdating, recipe->program)),
+               builder->error);
+    builder->lab->generation++;
+    return execute(builder, "/bin/sh", recipe->command);
+}
+
+/* Configuration tries out programs that are none of the user's concern. */
+static bool is_about_a_trial(struct span text)
+{
+    return span_contains(text, "CMakeScratch") || span_contains(text, "CMakeTmp") ||
+           span_contains(text, "CompilerId") || span_contains(text, "conftest") ||
+           span_contains(text, "meson-private");
+}
+
+static culprit_status read_journal(struct builder *builder)
+{
+    SCOPED_BUFFER(text);
+    SCOPED_NAME_SET(made);
+    TRY(read_whole_file(&text, builder->journal, SIZE_MAX, builder->error));
+    bool has_warned = false;
+    for (struct span rest = span_of(buffer_text(&text)); rest.size;) {
+        struct span fields = span_next_field(&rest, '\n');
+        const struct span event = span_next_field(&fields, '\t');
+        if (is_about_a_trial(fields))
+            continue;
+        if (span_is(event, EVENT_MADE))
+            TRY_MEMORY(name_set_add(&made, fields) != NAME_NOT_FOUND, builder->error);
+        else if (span_is(event, EVENT_COMPILED))
+            TRY_MEMORY(names_add(&builder->build->compiled, fields), builder->error);
+        else if (span_is(event, EVENT_WARNING))
+            lab_warn(builder->lab, "%.*s", (int)fields.size, fields.data);
+        else if (!has_warned && !span_starts_with(fields, "/usr/") &&
+                 (has_warned = name_set_find(&made, fields) == NAME_NOT_FOUND))
+            lab_warn(builder->lab,
+                     "%.*s was not compiled by this build, so it may have no probes; make --build "
+                     "clean first",
+                     SPAN_ARGS(fields));
+    }
+    for (size_t i = 0; i < names_count(&made.names); i++)
+        backdate(names_at(&made.names, i));
+    return CULPRIT_OK;
+}
+
+static culprit_status find_named_program(struct build *build, const char *name,
+                                         culprit_error *error)
+{
+    SCOPED_FREE char *path = NULL;
+    TRY_MEMORY(access(name, F_OK) == 0 || find_program(&path, name), error);
+    if (access(path ? path : name, X_OK) != 0 || is_folder(name))
+        return fail_input(
+            error,
+            "%s is not a program that can be run; check its path, and that the build makes it",
+            name);
+    SCOPED_FREE char *here = absolute_path(".");
+    TRY_MEMORY(here && (build->target.program = path_join(here, path ? path : name)) &&
+                   (build->name = span_copy(span_of(build->target.program))),
+               error);
+    return CULPRIT_OK;
+}
+
+static bool can_serve(const char *program)
+{
+    SCOPED_BUFFER(bytes);
+    return read_whole_file(&bytes, program, GIB, NULL) == CULPRIT_OK &&
+           span_starts_with(span_of(bytes.data), "\177ELF") &&
+           memmem(bytes.data, bytes.size, SERVER_VARIABLE, sizeof SERVER_VARIABLE);
+}
+
+culprit_status build_run(struct build *build, struct lab *lab, const struct recipe *recipe,
+                         const char *rules, culprit_error *error)
+{
+    SCOPED(builder_release) struct builder builder = {build, lab, recipe, .error = error};
+    TRY(lab_new_folder(lab, &build->target.folder, &build->target.number, error));
+    TRY(make_registry(&build->target, error));
+    if (names_count(&recipe->sources) || recipe->command) {
+        TRY(write_plan(&builder, rules));
+        const culprit_status status =
+            recipe->command ? run_command(&builder) : compile_sources(&builder);
+        TRY(read_journal(&builder));
+        TRY(status);
+    }
+    if (recipe->program)
+        TRY(find_named_program(build, recipe->program, error));
+    build->target.can_serve = build->target.program && can_serve(build->target.program);
+    return CULPRIT_OK;
+}
+
+void build_release(struct build *build)
+{
+    if (build->target.registry)
+        munmap(build->target.registry, sizeof *build->target.registry);
+    scratch_folder_remove(&build->target.folder);
+    free(build->target.program);
+    free(build->name);
+    names_release(&build->compiled);
+    *build = (struct build){0};
+}
+
+void recipe_release(struct recipe *recipe)
+{
+    names_release(&recipe->sources);
+    names_release(&recipe->flags);
+}

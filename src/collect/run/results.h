@@ -1,0 +1,8 @@
+/* The tests' sheet again, with "Test result" and "Actual value" filled in. */
+#pragma once
+
+#include "collect/run/runner.h"
+
+/* As xlsx, TSV or CSV, by the path's ending. The outcomes must have kept their output. */
+MUST_CHECK culprit_status results_write(const char *path, const struct suite *suite,
+                                        const struct outcomes *outcomes, culprit_error *error);

@@ -1,0 +1,80 @@
+#include "collect/run/subject.h"
+
+#include "base/paths.h"
+
+static culprit_status finish_suite(struct subject *subject, culprit_error *error)
+{
+    for (size_t i = 0; i < names_count(&subject->suite.warnings); i++)
+        lab_warn(subject->lab, "%s", names_at(&subject->suite.warnings, i));
+    return suite_select(&subject->suite, subject->only, subject->only_count, error);
+}
+
+culprit_status subject_begin(struct subject *subject, culprit_error *error)
+{
+    TRY_MEMORY(subject->folder || (subject->folder = absolute_path(".")), error);
+    if (!subject->tests_path)
+        return CULPRIT_OK;
+    TRY(suite_read(&subject->suite, subject->lab->context, subject->tests_path,
+                   subject->inputs_folder, error));
+    return finish_suite(subject, error);
+}
+
+void subject_release(struct subject *subject)
+{
+    recipe_release(&subject->recipe);
+    recipe_release(&subject->reference_recipe);
+    free(subject->folder);
+    suite_release(&subject->suite);
+    outcomes_release(&subject->reference);
+}
+
+culprit_status subject_run_reference(struct subject *subject, const struct build *build,
+                                     const char *name, culprit_error *error)
+{
+    TRY(run_tests(&subject->reference,
+                  &(struct test_run){subject->lab, &subject->suite, build, name}, error));
+    for (size_t i = 0; i < subject->reference.count; i++) {
+        struct outcome *outcome = &subject->reference.items[i];
+        free(TAKE(outcome->probes));
+        outcome->probe_words = 0;
+        if (outcome->ending >= ENDING_HANG)
+            lab_warn(subject->lab, "the reference itself does not finish some tests, which must "
+                                   "then fail; raise --timeout or --max-output");
+    }
+    return CULPRIT_OK;
+}
+
+culprit_status subject_build(struct subject *subject, struct build *build, const char *rules,
+                             culprit_error *error)
+{
+    TRY(build_run(build, subject->lab, &subject->recipe, rules, error));
+    if (subject->ctest_folder && !subject->suite.folder) {
+        TRY(suite_read_ctest(&subject->suite, subject->lab->context, subject->ctest_folder,
+                             build->target.folder, error));
+        TRY(finish_suite(subject, error));
+    }
+    const struct recipe *reference = &subject->reference_recipe;
+    if (subject->reference.count || (!reference->program && !names_count(&reference->sources)))
+        return CULPRIT_OK;
+    /* It gets the same probes and name, so that even its undefined behaviour is likely the same. */
+    SCOPED_BUILD(correct);
+    TRY(build_run(&correct, subject->lab, reference, rules, error));
+    return subject_run_reference(subject, &correct, build->name, error);
+}
+
+culprit_status subject_catalog(struct catalog *catalog, const struct subject *subject,
+                               const struct build *build, enum criterion criterion,
+                               culprit_error *error)
+{
+    TRY(catalog_make(catalog, build, criterion, subject->folder, error));
+    if (target_probes(&build->target))
+        return CULPRIT_OK;
+    return fail_input(
+        error, "the tests ran no code with probes; %s",
+        names_count(&subject->recipe.sources)
+            ? "check that the sources define functions, and that --probes matches them"
+        : subject->recipe.command
+            ? "the build must call cc, gcc or clang from the PATH, so give CMake or configure a "
+              "fresh build folder"
+            : "add --build with the command that builds it, or build it with CC='culprit cc'");
+}

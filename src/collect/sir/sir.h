@@ -1,0 +1,46 @@
+/* Collecting the spectra of a SIR release's faulty versions. */
+#pragma once
+
+#include "collect/run/subject.h"
+#include "collect/sir/fault_lines.h"
+#include "collect/sir/layout.h"
+
+struct sir_job {
+    /* Set by the caller. The subject needs its lab, its tests, and the user's flags in its recipe.
+     */
+    const struct sir_release *release;
+    struct subject subject;
+    unsigned criteria;
+
+    struct buffer rules;
+};
+
+/* Builds the correct program, and runs it as the reference. */
+MUST_CHECK culprit_status sir_run_original(struct sir_job *job, culprit_error *error);
+void sir_job_release(struct sir_job *job);
+
+/* One faulty version, built and run. */
+struct sir_trial {
+    struct recipe recipe;
+    struct build build;
+    struct outcomes outcomes;
+    struct catalog lines;
+    struct fault_lines faults;
+};
+
+/* Threads may do this at once. */
+MUST_CHECK culprit_status sir_run_version(struct sir_trial *trial, const struct sir_job *job,
+                                          const struct sir_version *version, culprit_error *error);
+void sir_trial_release(struct sir_trial *trial);
+
+/* The version's name, with the criterion's if there are several. */
+MUST_CHECK char *sir_spectrum_name(const struct sir_job *job, const struct sir_version *version,
+                                   enum criterion criterion);
+MUST_CHECK culprit_status sir_make_spectrum(culprit_spectrum **out, const struct sir_job *job,
+                                            const struct sir_version *version,
+                                            const struct sir_trial *trial, enum criterion criterion,
+                                            culprit_error *error);
+
+/* Changes with the sources, the tests and the settings, so that stale work is not resumed. */
+MUST_CHECK culprit_status sir_fingerprint(uint64_t *out, const struct sir_job *job,
+                                          const struct sir_version *version, culprit_error *error);

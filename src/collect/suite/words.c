@@ -1,0 +1,49 @@
+#include "collect/suite/words.h"
+
+static bool is_one_of(char c, const char *marks)
+{
+    return c && strchr(marks, c);
+}
+
+culprit_status next_word(struct span *rest, struct buffer *word, bool *found, bool *is_glob,
+                         culprit_error *error)
+{
+    size_t at = 0;
+    while (at < rest->size && is_space(rest->data[at]))
+        at++;
+    word->size = 0;
+    *found = *is_glob = false;
+    char quote = '\0';
+    for (; at < rest->size; at++, *found = true) {
+        const char c = rest->data[at];
+        if (!c)
+            return fail_input(error, "a NUL byte; save the file as UTF-8 text");
+        if (!quote && (is_space(c) || is_one_of(c, "|&;<>`")))
+            break;
+        if (c == '\\' && at + 1 < rest->size && rest->data[at + 1] &&
+            (!quote || (quote == '"' && is_one_of(rest->data[at + 1], "\"\\$`"))))
+            buffer_append_char(word, rest->data[++at]);
+        else if (c == quote || (!quote && is_one_of(c, "'\"")))
+            quote = (char)(quote ? '\0' : c);
+        else
+            buffer_append_char(word, c);
+        *is_glob |= !quote && is_one_of(c, "*?[");
+    }
+    *rest = span_from(*rest, at);
+    buffer_text(word);
+    TRY_MEMORY(!word->failed, error);
+    return quote ? fail_input(error, "a quote is not closed; add the closing %c", quote)
+                 : CULPRIT_OK;
+}
+
+culprit_status split_words(struct names *out, struct span line, culprit_error *error)
+{
+    SCOPED_BUFFER(word);
+    for (bool found = true, is_glob; found;) {
+        TRY(next_word(&line, &word, &found, &is_glob, error));
+        TRY_MEMORY(!found || names_add(out, span_of(word.data)), error);
+    }
+    return line.size ? fail_input(error, "'%c' needs a shell; quote it if it is part of a word",
+                                  line.data[0])
+                     : CULPRIT_OK;
+}

@@ -1,0 +1,153 @@
+#include "io/write/workbook.h"
+
+#include "base/system.h"
+#include "io/write/escape.h"
+
+#include <math.h>
+#include <xlsxwriter.h>
+
+enum { SHADES = 16 };
+
+struct workbook {
+    struct publication publication;
+    lxw_workbook *book;
+    lxw_worksheet *sheet;
+    lxw_format *header, *formats[SHADES + 1][2], *format;
+    uint32_t row, column;
+    bool is_too_large;
+    lxw_error failure;
+    struct buffer text;
+};
+
+static void note(struct workbook *book, lxw_error result)
+{
+    book->failure = book->failure ? book->failure : result;
+}
+
+static lxw_format *new_format(struct workbook *book, int shade, bool is_code)
+{
+    lxw_format *format = workbook_add_format(book->book);
+    if (!format) {
+        note(book, LXW_ERROR_MEMORY_MALLOC_FAILED);
+        return NULL;
+    }
+    /* Light enough at both ends for black text. */
+    if (shade)
+        format_set_bg_color(format, (lxw_color_t)(0xff0000 |
+                                                  (0xf4 - 0x74 * (shade - 1) / (SHADES - 1)) << 8 |
+                                                  (0xb0 - 0x38 * (shade - 1) / (SHADES - 1))));
+    if (is_code)
+        format_set_font_name(format, "Consolas");
+    return format;
+}
+
+culprit_status workbook_create(struct workbook **out, const char *path, culprit_error *error)
+{
+    SCOPED(workbook_drop) struct workbook *book = allocate_zeroed(1, sizeof *book);
+    TRY_MEMORY(book, error);
+    book->publication = PUBLICATION_INIT;
+    TRY(publication_begin(&book->publication, path, error));
+    lxw_workbook_options options = {.constant_memory = LXW_TRUE,
+                                    .tmpdir = (char *)temporary_folder()};
+    TRY_MEMORY((book->book = workbook_new_opt(book->publication.partial_path, &options)) &&
+                   (book->header = new_format(book, 0, false)),
+               error);
+    format_set_bold(book->header);
+    format_set_bottom(book->header, LXW_BORDER_THIN);
+    *out = TAKE(book);
+    return CULPRIT_OK;
+}
+
+void workbook_begin_sheet(struct workbook *book, const char *name)
+{
+    book->row = book->column = 0;
+    if ((book->sheet = workbook_add_worksheet(book->book, name)))
+        worksheet_freeze_panes(book->sheet, 1, 0);
+    else
+        note(book, LXW_ERROR_CREATING_TMPFILE);
+}
+
+static bool has_room(struct workbook *book)
+{
+    book->is_too_large |= book->row >= EXCEL_ROWS || book->column >= EXCEL_COLUMNS;
+    return !book->is_too_large && !book->failure;
+}
+
+void workbook_text(struct workbook *book, struct span text)
+{
+    static const char cut[] = "... (cut at Excel's limit)";
+    book->text.size = 0;
+    escape_lines(&book->text, text);
+    if (book->text.size > EXCEL_CELL_BYTES) {
+        for (book->text.size = EXCEL_CELL_BYTES - sizeof cut;
+             (book->text.data[book->text.size] & 0xc0) == 0x80;)
+            book->text.size--;
+        buffer_append_text(&book->text, cut);
+    }
+    if (has_room(book))
+        note(book, worksheet_write_string(book->sheet, book->row, (lxw_col_t)book->column,
+                                          buffer_text(&book->text), book->format));
+    book->column++;
+}
+
+void workbook_title(struct workbook *book, struct span title, double width)
+{
+    if (has_room(book))
+        note(book, worksheet_set_column(book->sheet, (lxw_col_t)book->column,
+                                        (lxw_col_t)book->column, width, NULL));
+    book->format = book->header;
+    workbook_text(book, title);
+}
+
+void workbook_number(struct workbook *book, double value)
+{
+    if (!isfinite(value)) {
+        workbook_text(book, span_of(isnan(value) ? "" : value > 0 ? "inf" : "-inf"));
+        return;
+    }
+    if (has_room(book))
+        note(book, worksheet_write_number(book->sheet, book->row, (lxw_col_t)book->column, value,
+                                          book->format));
+    book->column++;
+}
+
+void workbook_style(struct workbook *book, double heat, bool is_code)
+{
+    const int shade = heat < 0 ? 0 : 1 + (int)(MIN(heat, 1) * (SHADES - 1) + 0.5);
+    lxw_format **format = &book->formats[shade][is_code];
+    book->format = *format = *format ? *format : new_format(book, shade, is_code);
+}
+
+void workbook_end_row(struct workbook *book)
+{
+    book->row++;
+    book->column = 0;
+    book->format = NULL;
+}
+
+culprit_status workbook_commit(struct workbook *book, culprit_error *error)
+{
+    const char *path = book->publication.path;
+    TRY_MEMORY(!book->text.failed, error);
+    if (book->is_too_large)
+        return fail_limit(
+            error,
+            "%s would pass Excel's limit of %d rows or %d columns; choose less, or write CSV", path,
+            EXCEL_ROWS, EXCEL_COLUMNS);
+    note(book, workbook_close(TAKE(book->book)));
+    if (book->failure)
+        return fail(error, CULPRIT_IO_FAILED, "cannot write %s: %s", path,
+                    lxw_strerror(book->failure));
+    return publication_commit(&book->publication, error);
+}
+
+void workbook_free(struct workbook *book)
+{
+    if (!book)
+        return;
+    if (book->book)
+        workbook_close(book->book); /* nothing else closes its temporary files */
+    publication_release(&book->publication);
+    buffer_release(&book->text);
+    free(book);
+}
