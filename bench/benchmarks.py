@@ -6,36 +6,25 @@ import random
 import shlex
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from measure import BUILD, ROOT, culprit, medians, output, peak_megabytes, require, rows
+from collection import collection
+from measure import (
+    BUILD,
+    ROOT,
+    Figure,
+    culprit,
+    medians,
+    output,
+    peak_megabytes,
+    ratio,
+    require,
+    rows,
+)
 from workloads import Workloads, check_evaluation, check_ranking
 
 SIEMENS = ROOT / "datasets/siemens"
 EVERYTHING = "-f", "all", "--dedup", "both"
-
-
-@dataclass
-class Figure:
-    job: str
-    detail: str
-    value: float
-    at_most: float | None = None
-    at_least: float | None = None
-
-    def row(self) -> str:
-        target, met = "", True
-        if self.at_most is not None:
-            target, met = f"≤ {self.at_most:g}", self.value <= self.at_most
-        if self.at_least is not None:
-            target, met = f"≥ {self.at_least:g}", self.value >= self.at_least
-        value = f"{self.value:.{2 if self.value < 100 else 0}f}"
-        return f"| {self.job} | {self.detail} | {value} | {target}{'' if met else ', **missed**'} |"
-
-
-def ratio(job: str, over: float, under: float, **target: float) -> Figure:
-    return Figure(job, f"{1000 * over:.4g} / {1000 * under:.4g} ms", over / under, **target)
 
 
 def text(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
@@ -268,6 +257,7 @@ BENCHMARKS: list[Benchmark] = [
     memory,
     small,
     research,
+    collection,
     real,
 ]
 

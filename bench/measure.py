@@ -5,12 +5,35 @@ import statistics
 import subprocess
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 
 Command = Sequence[object]
+
+
+@dataclass
+class Figure:
+    job: str
+    detail: str
+    value: float
+    at_most: float | None = None
+    at_least: float | None = None
+
+    def row(self) -> str:
+        target, met = "", True
+        if self.at_most is not None:
+            target, met = f"≤ {self.at_most:g}", self.value <= self.at_most
+        if self.at_least is not None:
+            target, met = f"≥ {self.at_least:g}", self.value >= self.at_least
+        value = f"{self.value:.{2 if self.value < 100 else 0}f}"
+        return f"| {self.job} | {self.detail} | {value} | {target}{'' if met else ', **missed**'} |"
+
+
+def ratio(job: str, over: float, under: float, **target: float) -> Figure:
+    return Figure(job, f"{1000 * over:.4g} / {1000 * under:.4g} ms", over / under, **target)
 
 
 def culprit(*arguments: object) -> Command:

@@ -95,3 +95,28 @@ def run_script(script, folder):
 def usable_kernels():
     settings = {row["setting"]: row["value"] for row in table("info", "--machine")}
     return settings["usable_kernels"].split()
+
+
+def write_tree(folder, files):
+    for name, content in files.items():
+        write_files((folder / name).parent, **{(folder / name).name: content})
+    return folder
+
+
+def sheet(*rows):
+    out = io.StringIO()
+    csv.writer(out, quoting=csv.QUOTE_ALL).writerows(rows)
+    return out.getvalue()
+
+
+def coverage_in(store, folder, version):
+    """Each test's verdict and the set of components that it ran."""
+    run("export", store, "-o", folder)
+    place = folder / version
+    names = (place / "spectra").read_text().splitlines()
+    tests = [line.rsplit(",", 2)[0] for line in (place / "tests").read_text().splitlines()[1:]]
+    rows = [line.split() for line in (place / "matrix").read_text().splitlines()]
+    return {
+        test: (row[-1] == "+", {name for name, cell in zip(names, row) if cell == "1"})
+        for test, row in zip(tests, rows)
+    }

@@ -24,7 +24,7 @@ struct rewriter {
     /* Of the function being rewritten. */
     struct span function;
     unsigned criteria;
-    bool in_block;
+    bool in_block, owes_status;
     uint32_t numbered_line, numbers[NUMBERED];
 };
 
@@ -192,6 +192,21 @@ static void walk_decision(struct rewriter *rewriter, const struct node *node,
         close_choice(rewriter, node, &choice);
 }
 
+/* The last && or || makes the value, so its line runs even when its right side does not. */
+static void walk_logical_value(struct rewriter *rewriter, const struct node *node)
+{
+    const uint32_t operator_start = source_skip(rewriter->source, node->first->end);
+    const bool has_own_line =
+        !node->is_constant && line_of(rewriter, operator_start) != line_of(rewriter, node->start);
+    if (has_own_line) {
+        insert(rewriter, node->start, "(");
+        put_probe(rewriter, CRITERION_LINE, operator_start, "");
+    }
+    walk_decision(rewriter, node, NULL, NULL);
+    if (has_own_line)
+        insert(rewriter, node->end, ")");
+}
+
 /* The parts of a header run more or less often than the statement's first line does. */
 static void walk_header_part(struct rewriter *rewriter, const struct node *part)
 {
@@ -288,6 +303,8 @@ static void walk_statement(struct rewriter *rewriter, const struct node *node)
         put_loop_count(rewriter, node);
     if (node->kind == NODE_CASE)
         put_case_probes(rewriter, node);
+    if (node->kind == NODE_RETURN && !node->first && rewriter->owes_status)
+        insert(rewriter, node->end, " 0");
     if (!is_bound && !is_decided_early) {
         walk(rewriter, node);
     } else {
@@ -304,7 +321,7 @@ static void walk(struct rewriter *rewriter, const struct node *node)
 {
     const struct node *first = node->first;
     if (node_is_logical(node)) {
-        walk_decision(rewriter, node, NULL, NULL);
+        walk_logical_value(rewriter, node);
         return;
     }
     if (node->kind == NODE_CONDITIONAL && first && first->next && first->next->next) {
@@ -353,7 +370,12 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
     }
     buffer_append_text(&rewriter->out, "0);");
     rewriter->in_block = true;
+    /* Old C may leave main without a status. It would be whatever the last probe left behind. */
+    rewriter->owes_status =
+        !rewriter->is_cxx && !function->is_void && span_is(rewriter->function, "main");
     walk(rewriter, function->last);
+    if (rewriter->owes_status)
+        insert(rewriter, body->end - 1, "return 0;");
 }
 
 /* Until the unit is attached, and always outside a test run, its probes go to a spare array. */

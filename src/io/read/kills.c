@@ -89,7 +89,7 @@ static culprit_status read_count(struct stream *stream, const char *word, uint64
     return CULPRIT_OK;
 }
 
-/* Versions come in string order, v10 before v2, so each goes by its label. */
+/* Tests and versions come in string order, v10 before v2, so each goes by its label. */
 static culprit_status read_fault_matrix(struct kills *kills, struct stream *stream,
                                         culprit_error *error)
 {
@@ -97,12 +97,25 @@ static culprit_status read_fault_matrix(struct kills *kills, struct stream *stre
     struct span line;
     TRY(read_count(stream, "listversions", &faults, error));
     TRY(read_count(stream, "listtests", &tests, error));
-    for (uint64_t test = 0; test < tests; test++)
+    TRY(stream_check_expansion(stream, faults * tests / 8, error));
+    for (uint64_t test = 0; test < tests; test++) {
         TRY(stream_line(stream, LINE_BYTES_MAX, &line, error));
+        if (!line.data)
+            return fail_line(stream, error, "expected a test; the fault matrix is cut short");
+        TRY(stream_blame(stream, add_row(kills, faults, error), error));
+    }
+    SCOPED_FREE bool *seen = allocate_zeroed(tests, sizeof *seen);
+    TRY_MEMORY(seen, error);
     SCOPED_NAME_SET(labels);
     for (uint64_t test = 0; test < tests; test++) {
         TRY(expect_line(stream, ":", "unitest, a number and a colon", &line, error));
-        TRY(stream_blame(stream, add_row(kills, faults, error), error));
+        uint64_t row;
+        if (!span_skip_prefix(&line, "unitest") || !span_to_number(line, &row) || row >= tests ||
+            seen[row])
+            return fail_line(
+                stream, error,
+                "expected unitest and the number of a further test; the fault matrix is damaged");
+        seen[row] = true;
         for (uint64_t i = 0; i < faults; i++) {
             TRY(expect_line(stream, ":", "a version and a colon", &line, error));
             TRY(stream_blame(stream, check_name(&labels.names, line, error), error));
@@ -116,7 +129,7 @@ static culprit_status read_fault_matrix(struct kills *kills, struct stream *stre
             TRY(expect_line(stream, "", "0 or 1", &line, error));
             TRY(stream_blame(stream, parse_kill(line, &killed, error), error));
             if (killed)
-                bit_set(kills->bits.items + test * words_for(faults), fault);
+                bit_set(kills->bits.items + row * words_for(faults), fault);
         }
     }
     TRY_MEMORY(names_add_all(&kills->faults, &labels.names), error);

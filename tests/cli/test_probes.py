@@ -1,0 +1,208 @@
+"""What the probes record, and building projects through the compiler wrapper."""
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from support import PROGRAM, ROOT, contents, coverage_in, refusal, run, sheet, table, write_tree
+
+PAIRS = [(a, b) for a in (-3, 0, 9) for b in (-1, 0, 2, 7)]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("name", ["shapes.c", "shapes.cpp"])
+def test_lines_agree_with_gcov_and_output_is_unchanged(tmp_path, name, compiler):
+    shutil.copy(ROOT / "tests/programs" / name, tmp_path)
+    gcc, standard = ("gcc", "-std=gnu89") if name == "shapes.c" else ("g++", "-std=c++17")
+    subprocess.run(
+        [gcc, standard, "-w", "--coverage", name, "-o", "plain"], cwd=tmp_path, check=True
+    )
+    rows, gcov = [], {}
+    for a, b in PAIRS:
+        output = subprocess.check_output(["./plain", str(a), str(b)], cwd=tmp_path, text=True)
+        [counts] = tmp_path.glob("*.gcda")
+        report = json.loads(subprocess.check_output(["gcov", "-jt", counts], cwd=tmp_path))
+        counts.unlink()
+        [lines] = [file["lines"] for file in report["files"] if file["file"] == name]
+        gcov[f"{a} {b}"] = {f"{name}:{line['line_number']}" for line in lines if line["count"]}
+        rows.append((f"{a} {b}", a, b, output))
+    write_tree(tmp_path, {"t.csv": sheet(("TC_ID", "arg1", "arg2", "Expected value"), *rows)})
+    flags = "--source", name, "--tests", "t.csv", "--cflags", standard, "--criterion", "all"
+    environment = {
+        **os.environ,
+        "CC": compiler,
+        "CXX": {"gcc": "g++", "clang": "clang++"}[compiler],
+    }
+    result = run("run", *flags, "-o", "s.h5", cwd=tmp_path, env=environment)
+    assert "without probes" not in result.stderr and "12 passed" in result.stderr
+    ours = coverage_in(tmp_path / "s.h5", tmp_path / "x", "shapes/line")
+    common = set().union(*gcov.values()) & set(
+        (tmp_path / "x/shapes/line/spectra").read_text().split()
+    )
+    assert len(common) >= 0.75 * len(set().union(*gcov.values()))
+    if name == "shapes.c":
+        # gcov credits the assignment of a ?: to its last arm, whichever arm ran.
+        common.remove("shapes.c:29")
+        assert {test for test in ours if "shapes.c:29" in ours[test][1]} == {
+            f"0 {b}" for b in (-1, 0, 2, 7)
+        }
+    assert {test: ran & common for test, (_, ran) in ours.items()} == {
+        test: ran & common for test, ran in gcov.items()
+    }
+
+
+def test_each_criterion(tmp_path):
+    source = """int atoi(const char *);
+    int f(int x) {
+        if (x > 0 && !(x == 2 || x == 3))
+            x = 7;
+        switch (x) { case 7: x++; case 2: x++; }
+        return x > 8;
+    }
+    int main(int n, char **v) { return f(atoi(v[1])); }"""
+    write_tree(tmp_path, {"a.c": source, "u": "0\n1\n2\n"})
+    criteria = "function,block", "--criterion", "branch,predicate"
+    run(
+        "run",
+        "--source",
+        "a.c",
+        "--tests",
+        "u",
+        "--criterion",
+        *criteria,
+        "-o",
+        "s.h5",
+        cwd=tmp_path,
+    )
+
+    def ran(criterion):
+        found = coverage_in(tmp_path / "s.h5", tmp_path / "x", f"a/{criterion}")
+        return [" ".join(sorted(name[4:] for name in names)) for _, names in found.values()]
+
+    assert ran("function") == ["f main"] * 3
+    assert ran("branch") == ["3:branch1:false", "3:branch1:true 5:case1", "3:branch1:false 5:case2"]
+    assert ran("predicate") == [
+        "3:condition1:false",
+        "3:condition1:true 3:condition2:false 3:condition3:false 5:case1",
+        "3:condition1:true 3:condition2:true 5:case2",
+    ]
+    assert ran("block") == [
+        "2:block1 5:block1 6:block1 8:block1",
+        "2:block1 4:block1 5:block1 5:block2 5:block3 6:block1 8:block1",
+        "2:block1 5:block1 5:block3 6:block1 8:block1",
+    ]
+
+
+PROJECT = {
+    "include/fee.h": "int fee(int);\nstatic int half(int x)\n{\n    return x / 2;\n}\n",
+    "lib/fee.c": """#include "fee.h"
+static int base;
+__attribute__((constructor)) static void start(void) { base = 2; }
+int fee(int weight)
+{
+    if (weight > 10)
+        return base + half(weight) + 1;
+    return base;
+}
+""",
+    "main.c": """#include <stdio.h>
+#include <stdlib.h>
+#include "fee.h"
+int main(int count, char **words)
+{
+    printf("%d\\n", fee(atoi(words[1])) + half(0));
+    return count > 2 && fee(atoi(words[1])) != atoi(words[2]);
+}
+""",
+    "Makefile": """CC = gcc
+CFLAGS = -O2 -std=c89 -pedantic -Wall -Werror -Iinclude -MMD
+tool: main.o libfee.a
+\t$(CC) -o $@ $^
+libfee.a: lib/fee.o
+\tar rc $@ $^
+""",
+    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.16)
+project(fee C)
+enable_testing()
+include_directories(include)
+add_library(fee SHARED lib/fee.c)
+add_executable(tool main.c)
+target_link_libraries(tool fee)
+add_test(NAME light COMMAND tool 1 2)
+add_test(NAME heavy COMMAND tool 20 12)
+add_test(NAME inverted COMMAND tool 1 3)
+add_test(NAME printed COMMAND sh -c "./tool $WEIGHT")
+add_test(NAME second COMMAND rm made)
+add_test(NAME first COMMAND touch made)
+add_test(NAME skipped COMMAND sh -c "exit 77")
+add_test(NAME off COMMAND false)
+set_tests_properties(inverted PROPERTIES WILL_FAIL ON)
+set_tests_properties(printed PROPERTIES PASS_REGULAR_EXPRESSION "^2" ENVIRONMENT WEIGHT=3)
+set_tests_properties(second PROPERTIES DEPENDS first)
+set_tests_properties(skipped PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(off PROPERTIES DISABLED ON)
+""",
+    "tests.csv": "TC_ID,arg1,Expected value\nlight,1,2\nheavy,20,12\n",
+}
+
+
+def make(folder, *words):
+    return subprocess.run(["make", *words], cwd=folder, check=True, capture_output=True).stdout
+
+
+def test_a_make_project_that_was_built_before(tmp_path):
+    make(write_tree(tmp_path, PROJECT))
+    before = contents(tmp_path)
+    for _ in range(2):
+        rows = table(
+            "run", *"--build make --program ./tool --tests tests.csv".split(), cwd=tmp_path
+        )
+        assert (rows[0]["component"], rows[0]["worst_rank"]) == ("lib/fee.c:7", "1")
+        assert [row["component"] for row in rows].count("include/fee.h:4") == 1
+        assert (tmp_path / "main.d").read_bytes() == before[type(tmp_path)("main.d")]
+    make(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_cmake_project(tmp_path):
+    write_tree(tmp_path, PROJECT)
+    flags = "--build", "cmake -B build && cmake --build build", "--ctest", "build", "-o", "s.h5"
+    for _ in range(2):
+        result = run("run", *flags, "--format", "csv", cwd=tmp_path)
+        assert result.stderr == "culprit: 7 tests: 5 passed, 1 failed, 1 skipped\n"
+        assert ",lib/fee.c:7,1,1,1," in result.stdout.splitlines()[1]
+    subprocess.run(["cmake", "--build", "build"], cwd=tmp_path, check=True, capture_output=True)
+    assert b"culprit" not in (tmp_path / "build/libfee.so").read_bytes().replace(
+        bytes(tmp_path), b""
+    )
+
+
+def test_building_by_hand_and_a_librarys_constructor(tmp_path):
+    write_tree(tmp_path, {**PROJECT, "list": "line\tfee.c\nfunction\tmain.c\tmain\n"})
+    compiler = [PROGRAM, "cc", "--probes", "list", "gcc", "-Iinclude"]
+    for words in "-shared -fPIC lib/fee.c -o fee.so", f"main.c {tmp_path}/fee.so -o tool":
+        subprocess.run([*compiler, *words.split()], cwd=tmp_path, check=True)
+    assert subprocess.check_output([tmp_path / "tool", "20"]) == b"13\n"
+    flags = "--program", "tool", "--tests", "tests.csv", "--criterion", "line,function"
+    rows = {row["component"]: row for row in table("run", *flags, cwd=tmp_path)}
+    assert set(rows) == {"main.c:main", *(f"lib/fee.c:{line}" for line in (3, 4, 6, 7, 8))}
+    assert (rows["lib/fee.c:3"]["ef"], rows["lib/fee.c:3"]["ep"]) == ("1", "1")
+
+
+def test_a_program_without_probes_is_explained(tmp_path):
+    make(write_tree(tmp_path, PROJECT))
+    message = refusal("run", "--program", "./tool", "--tests", "tests.csv", cwd=tmp_path)
+    assert "no code with probes" in message and "--build" in message
+
+
+def test_code_that_libclang_cannot_read_is_named(tmp_path):
+    source = "int main(void) {\n int nested(void) { return 1; }\n return nested(); }"
+    write_tree(tmp_path, {"a.c": source, "u": "x\n"})
+    flags = "--source", "a.c", "--tests", "u"
+    result = run("run", *flags, cwd=tmp_path, env={**os.environ, "CC": "gcc"})
+    assert "a.c:2: code here goes without probes" in result.stderr
+
+
+def test_libclang_is_not_linked():
+    assert b"clang" not in subprocess.check_output(["ldd", PROGRAM])

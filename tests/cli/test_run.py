@@ -1,0 +1,191 @@
+"""Running tests: where they come from, how they are judged, and what they may not do."""
+import csv
+import os
+import signal
+import subprocess
+import time
+
+import openpyxl
+import pytest
+from support import PROGRAM, ROOT, contents, coverage_in, refusal, run, sheet, table, write_tree
+
+MEDIAN = ROOT / "examples/median"
+HEADERS = "".join(f"#include <{h}.h>\n" for h in "signal stdio stdlib string unistd".split())
+
+# Does what its first argument says. Each case is on a line of its own.
+WILD = (
+    HEADERS
+    + r"""#define IS(word) (strcmp(v[1], word) == 0)
+int main(int n, char **v) {
+    if (IS("segv")) *(volatile int *)0 = 1;
+    if (IS("abort")) abort();
+    if (IS("kill")) raise(SIGKILL);
+    if (IS("parricide")) kill(getppid(), SIGKILL);
+    if (IS("hang")) for (;;) pause();
+    if (IS("flood")) for (;;) puts("more and more");
+    if (IS("daemon") && !fork()) { setsid(); if (!fork()) execlp("sleep", v[2], "99", NULL); }
+    if (IS("sleep")) execlp("sleep", v[2], "99", NULL);
+    if (IS("child") && !fork()) _exit(0);
+    if (IS("write")) return system("test ! -e new -a $(cat d/old) = 1 && touch new && rm -r d");
+    if (IS("edit")) return system("test ! -e $TMPDIR/t && echo 2 >> d/old && touch $TMPDIR/t && test $(wc -l < d/old) = 2");
+    if (IS("echo")) for (int i = 2; i < n; i++) printf("[%s]", v[i]);
+    if (IS("cat")) for (int c; (c = getchar()) != EOF;) putchar(c);
+    return IS("status");
+}
+"""
+)
+
+
+def line_of(word):
+    return "wild.c:%d" % next(i for i, x in enumerate(WILD.splitlines(), 1) if f'"{word}"' in x)
+
+
+def results(folder, tests, *flags, name="tests.csv"):
+    write_tree(folder, {"wild.c": WILD, name: tests, "d/old": "1\n"})
+    flags = "--source", "wild.c", "--tests", name, "--results", "../out.csv", *flags
+    messages = run("run", *flags, cwd=folder).stderr
+    with open(folder.parent / "out.csv") as file:
+        return {row["TC_ID"]: row for row in csv.DictReader(file)}, messages
+
+
+def is_running(name):
+    return subprocess.run(["pgrep", "-f", f"^{name}"], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_mid_is_found_first(tmp_path, kind):
+    tests = MEDIAN / "tests.csv"
+    if kind == "xlsx":
+        book = openpyxl.Workbook()
+        for row in csv.reader(open(tests)):
+            book.active.append([float(cell) if cell.isdigit() else cell for cell in row])
+        book.save(tests := tmp_path / "tests.xlsx")
+    flags = "--source", MEDIAN / "mid.c", "--tests", tests, "-o", "s.h5", "--results", "r.xlsx"
+    rows = table("run", *flags, cwd=tmp_path)
+    assert [rows[0][c] for c in "component worst_rank ef ep".split()] == ["mid.c:11", "1", "1", "1"]
+    assert rows == table("rank", tmp_path / "s.h5")
+    written = list(openpyxl.load_workbook(tmp_path / "r.xlsx").active.values)
+    assert written[0][-2:] == ("Test result", "Actual value")
+    assert written[-1] == ("TC_0006", 2, 1, 3, 2, "Fail", 1)
+
+
+@pytest.mark.parametrize("mode", [(), ("--spawn",)])
+def test_wild_tests_fail_and_keep_their_coverage(tmp_path, mode):
+    marker = f"left-by-{os.getpid()}"
+    wild = "segv abort kill parricide hang flood daemon status".split()
+    tests = sheet(("TC_ID", "arg1", "arg2"), *((w, w, marker) for w in [*wild, "child", "none"]))
+    flags = "--timeout", 0.5, "--max-output", "1M", "-o", tmp_path / "s.h5", *mode
+    rows, messages = results(tmp_path / "p", tests, *flags)
+    assert [name for name, row in rows.items() if row["Test result"] == "Fail"] == wild
+    assert "2 timed out, 1 wrote too much" in messages
+    assert not is_running(marker)
+    ran = coverage_in(tmp_path / "s.h5", tmp_path / "x", "wild")
+    for word in "segv", "abort", "kill", "hang", "flood":
+        assert max(ran[word][1], key=lambda name: int(name.split(":")[1])) == line_of(word)
+
+
+def test_tests_do_not_see_each_others_files(tmp_path):
+    tests = sheet(("TC_ID", "arg1"), *((i, ["write", "edit"][i % 3 > 0]) for i in range(18)))
+    rows, _ = results(tmp_path / "p", tests, "--jobs", 3)
+    assert {row["Test result"] for row in rows.values()} == {"Pass"}
+    assert set(map(str, contents(tmp_path / "p"))) == {"wild.c", "tests.csv", "d/old"}
+    assert (tmp_path / "p/d/old").read_text() == "1\n"
+
+
+def test_a_cell_is_one_argument_and_results_read_back(tmp_path):
+    odd = [" a b ", "", "$(touch x); *", "=1+1", "-v"]
+    header = "TC_ID", "arg1", *(f"Arg {i}" for i in range(2, 8)), "stdin", "Expected value"
+    tests = sheet(
+        header,
+        ("odd", "echo", *odd, "", "", "".join(f"[{word}]" for word in odd)),
+        ("input", "cat", *[""] * 6, " two\nlines \n", " two\nlines"),
+        ("wrong", "echo", "1", *[""] * 6, "[2]"),
+        ("silent", "status", *[""] * 8),
+    )
+    for _ in range(2):
+        rows, _ = results(tmp_path / "p", tests)
+        assert [row["Test result"] for row in rows.values()] == ["Pass", "Pass", "Fail", "Pass"]
+        assert rows["wrong"]["Actual value"] == "[1]"
+        tests = (tmp_path / "out.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    "tests, outputs",
+    [
+        (
+            "echo 'a'\\''b' '' *?[$ \"c d\"\ncat<d/old\n\n'cat'< gone\n",
+            ["[a'b][][*?[$][c d]", "1", ""],
+        ),
+        ("-P[echo d/o* x\\]] -C[why]\n-P [cat] -I [d/old] -O[t2]\n", ["[d/old][x]]", "1"]),
+    ],
+    ids=["universe", "stimpl"],
+)
+def test_sirs_lists(tmp_path, tests, outputs):
+    rows, messages = results(tmp_path / "p", tests, name="universe")
+    assert [row["Actual value"] for row in rows.values()] == outputs
+    assert ("get no input" in messages) == ("gone" in tests)
+
+
+def test_a_reference_judges_output_status_and_files(tmp_path):
+    program = HEADERS + (
+        'int main(int n, char **v) { fputs(atoi(v[1]) == %d ? "x" : "y", fopen("out", "w"));\n'
+        'puts(atoi(v[1]) == %d ? "x" : v[0]); return atoi(v[1]) == %d; }'
+    )
+    universe = "".join(f"-P[{i}] -F[out|saved]\n" for i in range(4))
+    write_tree(tmp_path, {"a.c": program % (1, 2, 3), "b.c": program % (9, 9, 9), "u": universe})
+    run("run", "--source", "a.c", "--reference", "b.c", "--tests", "u", "-o", "s.h5", cwd=tmp_path)
+    verdicts = [
+        passed for passed, _ in coverage_in(tmp_path / "s.h5", tmp_path / "x", "a").values()
+    ]
+    assert verdicts == [True, False, False, False]
+
+
+def test_asking_and_choosing(tmp_path):
+    flags = "--source", "mid.c", "--tests", "tests.csv", "--ask", "--only", "*1,TC_000[23]"
+    result = run("run", *flags, "--format", "csv", cwd=MEDIAN, input=b"what\nf\npass\ns\n")
+    assert "TC_0002: 1 2 3" in result.stderr and "1 passed, 1 failed, 1 skipped" in result.stderr
+    assert "ended before" in refusal("run", *flags, cwd=MEDIAN, input=b"p\n")
+
+
+@pytest.mark.parametrize(
+    "tests, message",
+    [
+        ("TC_ID,arg2\nt,1\n", "tests.csv:1: the header has arg2 but no arg1"),
+        ("TC_ID,arg1\nt,1\nt,2\n", "tests.csv:3: two tests are called 't'"),
+        ("TC_ID,arg1\nt,1,2\n", "tests.csv:2: the row has 3 cells"),
+        ("TC_ID,stdin_file\nt,gone\n", "which is missing"),
+        ("1,2,3\n", "needs a header"),
+    ],
+)
+def test_broken_sheets(tmp_path, tests, message):
+    write_tree(tmp_path, {"tests.csv": tests})
+    assert message in refusal("run", "--source", "a.c", "--tests", "tests.csv", cwd=tmp_path)
+
+
+def test_a_failed_build_shows_the_compilers_message(tmp_path):
+    write_tree(tmp_path, {"a.c": "int main() {\n return nowhere; }", "u": "1\n", "bad": "a | b\n"})
+    message = refusal("run", "--source", "a.c", "--tests", "u", "-o", "s.h5", cwd=tmp_path)
+    assert "a.c:2:" in message and "nowhere" in message and "__culprit" not in message
+    assert len(contents(tmp_path)) == 3
+    assert "bad:1: '|' needs" in refusal("run", "--source", "a.c", "--tests", "bad", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_an_interruption_leaves_no_process(tmp_path, number):
+    marker = f"asleep-{os.getpid()}"
+    write_tree(tmp_path, {"p/wild.c": WILD, "p/u": f"sleep {marker}\n" * 4, "tmp/.keep": ""})
+    process = subprocess.Popen(
+        [PROGRAM, *"run --source wild.c --tests u -o s.h5".split()],
+        cwd=tmp_path / "p",
+        env={**os.environ, "TMPDIR": str(tmp_path / "tmp")},
+    )
+    while not is_running(marker):
+        assert process.poll() is None
+        time.sleep(0.02)
+    process.send_signal(number)
+    assert process.wait() == -number
+    if number == signal.SIGINT:
+        assert len(contents(tmp_path)) == 3 and len(list((tmp_path / "tmp").iterdir())) == 1
+    for _ in range(250 if number == signal.SIGKILL else 0):
+        time.sleep(0.02 * is_running(marker))
+    assert not is_running(marker)
