@@ -1,6 +1,7 @@
 """The installed library, package files and .deb, used as an outsider would."""
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -73,3 +74,9 @@ def test_the_deb_works_without_the_checkout(tmp_path):
         tmp_path / "mid.h5",
     )
     assert "mid.c#7" in output(usr / "bin/culprit", "rank", tmp_path / "mid.h5", "--top", 1)
+
+
+def test_an_installed_copy_builds_and_runs_a_project(prefix, tmp_path):
+    shutil.copytree(ROOT / "examples/median", tmp_path, dirs_exist_ok=True)
+    flags = "--build", "gcc mid.c -o mid", "--program", "mid", "--tests", "tests.csv"
+    assert "mid.c:11 " in output(prefix / "bin/culprit", "run", *flags, "--top", 1, cwd=tmp_path)

@@ -1,11 +1,13 @@
 #include "base/paths.h"
 #include "base/system.h"
+#include "collect/suite/suite.h"
 #include "engine/builder.h"
 #include "engine/diagnosability.h"
 #include "engine/placement.h"
 #include "engine/ranking.h"
 #include "fuzz.h"
 #include "io/corpus/corpus.h"
+#include "io/read/kills.h"
 #include "io/store/store.h"
 
 #include <fcntl.h>
@@ -53,6 +55,8 @@ static const struct target targets[] = {
     {"detect", "light.x"}, /* recognizers, decoders and archives */
     {"store", "store.h5"},
     {"formula"},
+    {"suite", "light.x"},
+    {"kills", "light.x"},
 };
 
 static const struct target *target;
@@ -178,12 +182,26 @@ static culprit_status read_formula(struct span input)
     return score(spectrum, formula);
 }
 
+static culprit_status read_list(struct span input)
+{
+    culprit_error error;
+    SCOPED_FREE char *path = path_join(folder, target->file);
+    SCOPED(suite_release) struct suite suite = {0};
+    SCOPED(kills_release) struct kills kills = {0};
+    write_file(target->file, input);
+    return strcmp(target->name, "kills") == 0 ? kills_read(&kills, context, path, &error)
+                                              : suite_read(&suite, context, path, folder, &error);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!target)
         set_up();
     const struct span input = {(const char *)data, size};
-    const culprit_status status = target->file ? read_input(input) : read_formula(input);
+    const bool is_list = strcmp(target->name, "kills") == 0 || strcmp(target->name, "suite") == 0;
+    const culprit_status status = is_list        ? read_list(input)
+                                  : target->file ? read_input(input)
+                                                 : read_formula(input);
     if (getenv("CULPRIT_FUZZ_VERBOSE"))
         puts(status == CULPRIT_OK ? "accepted" : "refused");
     return 0;

@@ -15,6 +15,7 @@ culprit_status sir_run_original(struct sir_job *job, culprit_error *error)
     plan_put_rule(&job->rules, job->criteria | ONLY(CRITERION_LINE), NULL, NULL);
     TRY(sir_list_sources(&recipe->sources, job->release->original, error));
     TRY_MEMORY(!job->rules.failed && names_add(&recipe->flags, span_of("-std=gnu89")) &&
+                   names_add(&recipe->flags, span_of("-w")) &&
                    names_add_printf(&recipe->flags, "-I%s", job->release->original) &&
                    names_add_all(&recipe->flags, &subject->recipe.flags),
                error);
