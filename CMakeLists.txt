@@ -58,6 +58,9 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/base/*.c src/engine/*.c 
 list(FILTER library_sources EXCLUDE REGEX "/plugin\\.c$")
 add_library(culprit_objects OBJECT ${library_sources})
 target_link_libraries(culprit_objects PRIVATE culprit_dependencies)
+file(GLOB web_files CONFIGURE_DEPENDS src/io/report/web/*)
+set_source_files_properties(src/io/report/page.c PROPERTIES OBJECT_DEPENDS "${web_files}"
+                            COMPILE_DEFINITIONS WEB_FOLDER="${PROJECT_SOURCE_DIR}/src/io/report/web")
 set(library_objects $<TARGET_OBJECTS:culprit_objects> $<TARGET_OBJECTS:culprit_kernels>)
 
 # What users link: it exports include/culprit.h and nothing else.

@@ -8,12 +8,12 @@
         libxlsxwriter-dev libclang-19-dev)
     test_packages=(libcunit1-dev python3 python3-pytest python3-numpy python3-h5py python3-scipy
         python3-openpyxl python3-pytest-cov hdf5-tools zstd
-        g++ clang dpkg-dev file)
+        g++ clang dpkg-dev file procps chromium chromium-driver python3-selenium libreoffice-calc-nogui)
     kernel_packages=(libsimde-dev qemu-user)
     if [[ $(uname -m) == x86_64 ]]; then
         kernel_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
     fi
-    lint_packages=(git clang-format clang-tidy libomp-dev shellcheck black flake8 mypy)
+    lint_packages=(git clang-format clang-tidy libomp-dev shellcheck black flake8 mypy eslint)
     fuzz_packages=(clang libclang-rt-dev libomp-dev libcunit1-dev)
     bench_packages=(libcunit1-dev python3 python3-numpy python3-matplotlib zstd time)
 }

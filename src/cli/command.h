@@ -13,6 +13,7 @@ struct invocation {
     culprit_context *context;
     culprit_corpus *corpus;  /* after open_inputs() */
     size_t skipped;          /* inputs and versions that --keep-going left out */
+    char *source_root;       /* after choose_source_root() */
     atomic_bool has_dropped; /* by --exclude and its like */
     culprit_error *error;
 };
@@ -29,7 +30,9 @@ struct command {
 
 #define FORMULA_OPTIONS OPTION_FORMULA, OPTION_FORMULA_FILE
 #define LEVEL_OPTIONS OPTION_LEVEL, OPTION_AGGREGATE
-#define RANKING_OPTIONS FORMULA_OPTIONS, OPTION_DISTINCT, OPTION_TOP, LEVEL_OPTIONS
+#define RANKING_OPTIONS                                                              \
+    FORMULA_OPTIONS, OPTION_DISTINCT, OPTION_TOP, LEVEL_OPTIONS, OPTION_SOURCE_ROOT, \
+        OPTION_RANKING_FORMAT
 #define FILTER_OPTIONS OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, OPTION_EXCLUDE_TESTS
 #define READING_OPTIONS                                                                   \
     OPTION_SELECT, OPTION_VERDICTS, OPTION_FAIL_VALUE, OPTION_INPUT_FORMAT, OPTION_TRUTH, \
@@ -39,8 +42,8 @@ struct command {
     OPTION_THREADS, OPTION_MEMORY, OPTION_KERNEL, OPTION_QUIET, OPTION_HELP, OPTION_END
 
 extern const struct command command_rank, command_eval, command_compare, command_import,
-    command_info, command_export, command_verify, command_merge, command_formulas, command_run,
-    command_cc, command_sir;
+    command_info, command_export, command_verify, command_merge, command_formulas, command_report,
+    command_run, command_cc, command_sir;
 
 /* When the program is called by a compiler's name. */
 int run_as_stand_in(int count, char **words);
@@ -88,3 +91,17 @@ void formula_list_release(formula_list *formulas);
 /* Ranks the open inputs. */
 MUST_CHECK culprit_status print_ranking(struct invocation *invocation,
                                         const formula_list *formulas);
+
+/* That of --source-root, or else this one. */
+MUST_CHECK culprit_status choose_source_root(struct invocation *invocation, const char *otherwise);
+
+static inline culprit_dedup chosen_dedup(const struct invocation *invocation)
+{
+    return option_given(&invocation->arguments, OPTION_DISTINCT) ? CULPRIT_DEDUP_DISTINCT
+                                                                 : CULPRIT_DEDUP_NONE;
+}
+
+/* NULL passes. */
+MUST_CHECK culprit_status check_report_path(const char *path, culprit_error *error);
+MUST_CHECK culprit_status report_version(const struct invocation *invocation,
+                                         const culprit_spectrum *spectrum, const char *path);

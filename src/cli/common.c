@@ -1,4 +1,5 @@
 /* Opening the inputs and the output, as every command does. */
+#include "base/paths.h"
 #include "cli/command.h"
 #include "cli/console.h"
 
@@ -69,6 +70,19 @@ culprit_status open_inputs(struct invocation *invocation)
     return open_inputs_with(invocation, &options);
 }
 
+culprit_status choose_source_root(struct invocation *invocation, const char *otherwise)
+{
+    const char *given = option_text(&invocation->arguments, OPTION_SOURCE_ROOT);
+    if (given && !is_folder(given))
+        return fail_input(
+            invocation->error,
+            "%s is not a folder; --source-root takes the one that the sources are below", given);
+    TRY_MEMORY(invocation->source_root ||
+                   (invocation->source_root = absolute_path(given ? given : otherwise)),
+               invocation->error);
+    return CULPRIT_OK;
+}
+
 culprit_status open_store(struct invocation *invocation, const char *path)
 {
     const struct corpus_options options = input_options(invocation);
@@ -80,12 +94,16 @@ culprit_status open_table(struct table *table, const struct invocation *invocati
                           const struct column *columns, size_t count)
 {
     const struct arguments *arguments = &invocation->arguments;
-    const enum table_format format =
-        (enum table_format)option_number(arguments, OPTION_FORMAT, TABLE_PLAIN);
+    const enum table_format format = (enum table_format)option_number(
+        arguments, OPTION_FORMAT, option_number(arguments, OPTION_RANKING_FORMAT, TABLE_PLAIN));
     const char *path = option_text(arguments, OPTION_OUTPUT);
     TRY(table_open(table, format, span_is(span_of(path), "-") ? NULL : path, columns, count,
                    invocation->error));
     remove_on_interrupt(table->publication.partial_path);
+    if (table->is_terminal && format == TABLE_PLAIN) {
+        table->width = terminal_width(table->descriptor);
+        table->has_colour = terminal_has_colour();
+    }
     return CULPRIT_OK;
 }
 

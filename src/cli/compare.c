@@ -217,7 +217,7 @@ static culprit_status run_compare(struct invocation *invocation)
     SCOPED(comparison_release)
     struct comparison job = {.metric = (enum metric)option_number(
                                  &invocation->arguments, OPTION_METRIC, METRIC_EXPECTED_RANK)};
-    TRY(experiment_init(&job.experiment, invocation));
+    TRY(experiment_init(&job.experiment, invocation, "all"));
     const struct study *study = &job.experiment.study;
     job.seed = study->seed;
     TRY(choose_pairs(&job, error));

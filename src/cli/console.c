@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define SECONDS_BEFORE_BAR 0.5
@@ -34,6 +35,20 @@ static void draw_progress(double fraction, void *data)
     last_drawn = now;
     bar_is_shown = true;
     fprintf(stderr, ERASE_LINE "[%s] %3d%%  %.0f s", bar, (int)(100 * furthest), now - started);
+}
+
+size_t terminal_width(int descriptor)
+{
+    struct winsize size;
+    uint64_t columns;
+    if (span_to_number(span_of(getenv("COLUMNS")), &columns))
+        return columns;
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+bool terminal_has_colour(void)
+{
+    return !span_of(getenv("NO_COLOR")).size && !span_is(span_of(getenv("TERM")), "dumb");
 }
 
 void console_clear(void)

@@ -14,6 +14,10 @@ void say_note(const char *format, ...) PRINTF_LIKE(1, 2); /* --quiet drops these
 /* Lines that another program wrote, made harmless likewise. Of very many, the last. */
 void say_text(struct span text);
 
+/* 0 if it is not known. */
+size_t terminal_width(int descriptor);
+bool terminal_has_colour(void);
+
 /* Takes the progress bar off the screen. */
 void console_clear(void);
 

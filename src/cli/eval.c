@@ -6,7 +6,7 @@ static culprit_status run_eval(struct invocation *invocation)
         option_given(&invocation->arguments, OPTION_BY))
         return fail_argument(invocation->error, "choose one of --per-version and --by");
     SCOPED(experiment_release) struct experiment experiment = {0};
-    TRY(experiment_init(&experiment, invocation));
+    TRY(experiment_init(&experiment, invocation, "all"));
     TRY(open_inputs(invocation));
     return option_given(&invocation->arguments, OPTION_PER_VERSION)
                ? eval_each_version(invocation, &experiment)

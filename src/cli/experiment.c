@@ -18,12 +18,14 @@ const char *const dedup_names[2] = {
     [CULPRIT_DEDUP_DISTINCT] = "distinct",
 };
 
-culprit_status experiment_init(struct experiment *experiment, const struct invocation *invocation)
+culprit_status experiment_init(struct experiment *experiment, const struct invocation *invocation,
+                               const char *default_formulas)
 {
     const struct arguments *arguments = &invocation->arguments;
     culprit_error *error = invocation->error;
     experiment->baseline = NO_BASELINE;
-    TRY(choose_formulas(&experiment->formulas, invocation, "all", &experiment->baseline));
+    TRY(choose_formulas(&experiment->formulas, invocation, default_formulas,
+                        &experiment->baseline));
     const bool distinct_only = option_is(arguments, OPTION_DEDUP, "distinct");
     experiment->by_source_lines = option_is(arguments, OPTION_DENOMINATOR, "source");
     experiment->study = (struct study){
@@ -70,6 +72,8 @@ culprit_status trial_run(struct trial *trial, const struct experiment *experimen
 {
     const struct study *study = &experiment->study;
     trial->outcome = outcome_of(spectrum);
+    trial->tests = spectrum->tests;
+    trial->failing = spectrum->failing;
     trial->faults = spectrum->faults.count;
     trial->missing_faults = spectrum->faults.missing;
     trial->lines = experiment->by_source_lines ? spectrum->source_lines

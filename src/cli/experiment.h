@@ -25,7 +25,8 @@ struct experiment {
         OPTION_REPEAT, OPTION_SEED
 
 MUST_CHECK culprit_status experiment_init(struct experiment *experiment,
-                                          const struct invocation *invocation);
+                                          const struct invocation *invocation,
+                                          const char *default_formulas);
 void experiment_release(struct experiment *experiment);
 
 const char *treatment_formula(const struct study *study, size_t treatment);
@@ -34,7 +35,7 @@ const char *treatment_dedup(const struct study *study, size_t treatment);
 /* What became of one version. The arrays are NULL unless the outcome is CULPRIT_RANKED. */
 struct trial {
     culprit_outcome outcome;
-    uint32_t faults, missing_faults;
+    uint32_t tests, failing, faults, missing_faults;
     uint64_t lines;
     char *program;
     struct placement *placements; /* as study_run() fills them */

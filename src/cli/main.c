@@ -12,9 +12,9 @@
 const struct command *command_at(size_t index)
 {
     static const struct command *const commands[] = {
-        &command_run,    &command_rank,     &command_eval,   &command_compare,
-        &command_import, &command_info,     &command_export, &command_verify,
-        &command_merge,  &command_formulas, &command_sir,    &command_cc,
+        &command_run,      &command_rank, &command_report, &command_eval,   &command_compare,
+        &command_import,   &command_info, &command_export, &command_verify, &command_merge,
+        &command_formulas, &command_sir,  &command_cc,
     };
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
@@ -99,6 +99,7 @@ static int run_command(const struct command *command, int count, char **words)
                 command->operands, command->name);
     culprit_corpus_free(invocation.corpus);
     culprit_context_free(invocation.context);
+    free(invocation.source_root);
     arguments_release(&invocation.arguments);
     end_if_interrupted();
     return status == CULPRIT_OK             ? EXIT_SUCCESS

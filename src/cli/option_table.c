@@ -7,6 +7,14 @@ const struct option_spec option_specs[OPTIONS] = {
     /* In the order of enum table_format. */
     [OPTION_FORMAT] = {"format", 0, VALUE_CHOICE, "table|markdown|latex|csv|tsv|json",
                        "how to print the table"},
+    [OPTION_RANKING_FORMAT] = {"format", 0, VALUE_CHOICE, "table|markdown|latex|csv|tsv|json|sarif",
+                               "how to print the ranking"},
+    [OPTION_OUTPUT_REPORT] = {"output", 'o', VALUE_TEXT, "FILE",
+                              "the report to write, ending in .html or .xlsx"},
+    [OPTION_REPORT] = {"report", 0, VALUE_TEXT, "FILE", "also write a report"},
+    [OPTION_SOURCE_ROOT] =
+        {"source-root", 0, VALUE_TEXT, "DIR",
+         "where the sources are; nothing outside it is read. The working folder by default"},
     [OPTION_SELECT] = {"select", 0, VALUE_TEXTS, "GLOB",
                        "take only versions with such a name; may repeat"},
     [OPTION_KEEP_GOING] =

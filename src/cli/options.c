@@ -63,8 +63,9 @@ static culprit_status take_value(struct arguments *arguments, enum option option
         expected = "a number above 0";
     else if (spec->kind == VALUE_SIZE && !parse_size(span_of(text), number))
         expected = "a size such as 512M or 4G";
-    else if (spec->kind == VALUE_CHOICE ? !parse_choice(spec->value, text, number)
-                                        : spec->kind != VALUE_NONE && !*text)
+    else if (spec->kind == VALUE_CHOICE
+                 ? !parse_choice(spec->value, text, number)
+                 : spec->kind != VALUE_NONE && option != OPTION_CFLAGS && !*text)
         expected = spec->value;
     if (expected)
         return fail_argument(error, "--%s takes %s, not '%s'", spec->name, expected, text);

@@ -1,21 +1,30 @@
 #include "cli/command.h"
 #include "cli/console.h"
 #include "engine/ranking.h"
+#include "io/report/sources.h"
+#include "io/write/sarif.h"
 
 static const struct column columns[] = {
     {"version", TEXT_COLUMN},
     {"formula", TEXT_COLUMN},
     {"component", TEXT_COLUMN},
-    {"score", 4},
+    {"score", 4, SHOWN, .is_score = true},
     {"best_rank", 0},
     {"worst_rank", 0},
     {"ef", 0},
     {"ep", 0},
     {"nf", 0},
     {"np", 0},
+    {"source", TEXT_COLUMN, SHOWN_IF_FILLED}, /* in a plain table only */
 };
 
-enum { LEADING_CELLS = 2, TRAILING_CELLS = 7, PLAIN_TOP = 20, ROW_BYTES_GUESS = 100 };
+enum {
+    LEADING_CELLS = 2,
+    TRAILING_CELLS = 7,
+    PLAIN_TOP = 20,
+    ROW_BYTES_GUESS = 100,
+    SOURCE_SHOWN_MAX = 200
+};
 
 struct rank_job {
     struct table table;
@@ -23,6 +32,7 @@ struct rank_job {
     const formula_list *formulas;
     culprit_dedup dedup;
     uint64_t top;
+    const char *source_root;
 };
 
 struct ranked_version {
@@ -46,9 +56,38 @@ static void put_class(struct rows *rows, const struct tie *tie, culprit_tally ta
     rows_count(rows, tally.np);
 }
 
+static void put_source(struct rows *rows, struct sources *sources, const culprit_spectrum *spectrum,
+                       size_t component)
+{
+    SCOPED_BUFFER(spare);
+    SCOPED_BUFFER(text);
+    const struct whereabouts where = spectrum_locate(spectrum, component, &spare);
+    const uint32_t file = where.line ? sources_add(sources, where.file) : NAME_NOT_FOUND;
+    const struct span line =
+        file == NAME_NOT_FOUND
+            ? span_of("")
+            : span_trim(source_file_line(&sources->files.items[file], where.line));
+    for (size_t i = 0; i < MIN(line.size, SOURCE_SHOWN_MAX); i++)
+        buffer_append(&text, line.data[i] == '\t' ? " " : &line.data[i], 1);
+    rows_text(rows, span_of(buffer_text(&text)));
+}
+
+static void list_for_sarif(struct rows *rows, const culprit_counts *counts,
+                           const culprit_formula *formula, const culprit_ranking *ranking,
+                           size_t listed)
+{
+    for (size_t position = 0; position < listed; position++) {
+        const culprit_tally tally = counts_class_tally(counts, ranking->order[position].class);
+        if (tally.ef)
+            sarif_put_suspect(rows, counts->spectrum, culprit_formula_name(formula),
+                              ranking->order[position].component, ranking_tie_at(ranking, position),
+                              tally);
+    }
+}
+
 static culprit_status list_suspects(struct rows *rows, const culprit_counts *counts,
                                     const culprit_formula *formula, uint64_t top,
-                                    culprit_error *error)
+                                    struct sources *sources, culprit_error *error)
 {
     SCOPED(culprit_counts_drop) culprit_counts *grouped = NULL;
     if (counts->spectrum->groups) {
@@ -60,6 +99,10 @@ static culprit_status list_suspects(struct rows *rows, const culprit_counts *cou
     TRY(culprit_rank(&ranking, counts, formula, error));
     const size_t listed =
         top < ranking->size ? ranking_tie_at(ranking, top - 1)->end : ranking->size;
+    if (rows->table->format == TABLE_SARIF) {
+        list_for_sarif(rows, counts, formula, ranking, listed);
+        return CULPRIT_OK;
+    }
     SCOPED_FREE struct cells *trailing = allocate_zeroed(counts->classes, sizeof *trailing);
     TRY_MEMORY(trailing && buffer_reserve(&rows->text, listed * ROW_BYTES_GUESS), error);
 
@@ -84,6 +127,8 @@ static culprit_status list_suspects(struct rows *rows, const culprit_counts *cou
                       counts_class_tally(counts, suspect.class));
             cells->size = rows->text.size - cells->start;
         }
+        if (rows->table->format == TABLE_PLAIN)
+            put_source(rows, sources, counts->spectrum, suspect.component);
     }
     return CULPRIT_OK;
 }
@@ -100,8 +145,10 @@ static culprit_status rank_version(void *data, size_t index, culprit_spectrum **
         return CULPRIT_OK;
     SCOPED(culprit_counts_drop) culprit_counts *counts = NULL;
     TRY(culprit_count(&counts, *spectrum, job->dedup, error));
+    SCOPED(sources_release) struct sources sources = {job->source_root};
     for (size_t i = 0; i < job->formulas->count; i++)
-        TRY(list_suspects(&version->rows, counts, job->formulas->items[i], job->top, error));
+        TRY(list_suspects(&version->rows, counts, job->formulas->items[i], job->top, &sources,
+                          error));
     return CULPRIT_OK;
 }
 
@@ -124,14 +171,18 @@ culprit_status print_ranking(struct invocation *invocation, const formula_list *
 {
     const struct arguments *arguments = &invocation->arguments;
     SCOPED(release_job) struct rank_job job = {.formulas = formulas};
-    TRY(open_table(&job.table, invocation, columns, COUNT_OF(columns)));
-    const bool plain = job.table.format == TABLE_PLAIN;
+    const bool plain = option_number(arguments, OPTION_RANKING_FORMAT, TABLE_PLAIN) == TABLE_PLAIN;
+    TRY(choose_source_root(invocation, "."));
+    TRY(open_table(&job.table, invocation, columns, COUNT_OF(columns) - !plain));
+    job.source_root = invocation->source_root;
     job.corpus = invocation->corpus;
-    job.dedup =
-        option_given(arguments, OPTION_DISTINCT) ? CULPRIT_DEDUP_DISTINCT : CULPRIT_DEDUP_NONE;
-    job.top = option_number(arguments, OPTION_TOP, plain ? PLAIN_TOP : UINT64_MAX);
+    job.dedup = chosen_dedup(invocation);
+    job.top = option_number(arguments, OPTION_TOP,
+                            plain || job.table.format == TABLE_SARIF ? PLAIN_TOP : UINT64_MAX);
     if (plain && culprit_corpus_size(job.corpus) == 1)
         table_hide(&job.table, "version");
+    if (job.table.width && formulas->count == 1)
+        table_hide(&job.table, "formula");
 
     const struct visitor visitor = {
         .needs_names = true,
@@ -163,6 +214,6 @@ const struct command command_rank = {
         "np are those that did not. Components that tie share a best and a worst rank.",
     .example = "siemens.h5 --select tcas/v1 -f ochiai,dstar2 --top 5",
     .options =
-        (const enum option[]){RANKING_OPTIONS, READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
+        (const enum option[]){RANKING_OPTIONS, READING_OPTIONS, OPTION_OUTPUT, COMMON_OPTIONS},
     .run = run_rank,
 };

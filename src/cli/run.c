@@ -1,14 +1,16 @@
 #include "base/paths.h"
+#include "base/system.h"
 #include "cli/collecting.h"
 #include "cli/console.h"
 #include "collect/run/results.h"
+#include "io/read/sheet.h"
 #include "io/store/store.h"
 
 struct session {
     struct invocation *invocation;
     struct lab lab;
     struct subject subject;
-    char *name, *store, *source_root;
+    char *name, *store;
     culprit_writer *writer;
 };
 
@@ -20,7 +22,6 @@ static void session_release(struct session *session)
     lab_release(&session->lab);
     free(session->name);
     free(session->store);
-    free(session->source_root);
 }
 
 static culprit_status store_criterion(struct session *session, const struct build *build,
@@ -32,9 +33,8 @@ static culprit_status store_criterion(struct session *session, const struct buil
     TRY(subject_catalog(&catalog, &session->subject, build, criterion, error));
     SCOPED_FREE char *name = text_printf("%s%s%s", session->name, is_alone ? "" : "/",
                                          is_alone ? "" : criterion_names[criterion]);
-    TRY_MEMORY(
-        name && (session->source_root || (session->source_root = span_copy(span_of(catalog.root)))),
-        error);
+    TRY_MEMORY(name, error);
+    TRY(choose_source_root(session->invocation, catalog.root));
     if (!catalog.components.count)
         say_warning("the program has no %s probes", criterion_names[criterion]);
     SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
@@ -72,6 +72,18 @@ static culprit_status collect(struct session *session, unsigned criteria)
     return CULPRIT_OK;
 }
 
+/* Of several criteria, a report shows lines if they are there. */
+static culprit_status report_lines(struct invocation *invocation, const char *path)
+{
+    size_t index = culprit_corpus_size(invocation->corpus) - 1;
+    while (index &&
+           !span_ends_with(span_of(culprit_corpus_name(invocation->corpus, index)), "/line"))
+        index--;
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    TRY(culprit_corpus_load(&spectrum, invocation->corpus, index, invocation->error));
+    return report_version(invocation, spectrum, path);
+}
+
 /* The spectra always go through a store, so that ranking them is exactly `rank`. */
 static culprit_status run_run(struct invocation *invocation)
 {
@@ -79,7 +91,16 @@ static culprit_status run_run(struct invocation *invocation)
     const char *output = option_text(&invocation->arguments, OPTION_OUTPUT_STORE);
     SCOPED(session_release) struct session session = {invocation};
     SCOPED(formula_list_release) formula_list formulas = {0};
+    const char *report = option_text(&invocation->arguments, OPTION_REPORT);
     unsigned criteria;
+    TRY(check_report_path(report, error));
+    const char *results = option_text(&invocation->arguments, OPTION_RESULTS);
+    if (is_same_file(results, option_text(&invocation->arguments, OPTION_TESTS)) &&
+        !title_is_among(span_of(path_ending(results)), ".csv .tsv"))
+        return fail_argument(
+            error,
+            "--results would replace %s with a plain sheet, and lose the rest; name another file",
+            results);
     TRY(choose_criteria(&criteria, invocation));
     TRY(choose_formulas(&formulas, invocation, "ochiai", NULL));
     TRY(open_subject(&session.subject, &session.lab, invocation));
@@ -91,6 +112,8 @@ static culprit_status run_run(struct invocation *invocation)
     TRY(collect(&session, criteria));
     TRY(culprit_writer_commit(session.writer, error));
     TRY(open_store(invocation, session.store));
+    if (report)
+        TRY(report_lines(invocation, report));
     return print_ranking(invocation, &formulas);
 }
 
@@ -108,6 +131,6 @@ const struct command command_run = {
     .example = "--source mid.c --tests tests.csv",
     .options = (const enum option[]){SUBJECT_OPTIONS, OPTION_CRITERION, OPTION_ASK, OPTION_RESULTS,
                                      LAB_OPTIONS, OPTION_OUTPUT_STORE, RANKING_OPTIONS,
-                                     FILTER_OPTIONS, OPTION_FORMAT, COMMON_OPTIONS},
+                                     FILTER_OPTIONS, OPTION_REPORT, COMMON_OPTIONS},
     .run = run_run,
 };

@@ -75,6 +75,7 @@ culprit_status wilcoxon(struct signed_ranks *out, const double *a, const double 
     size_t twice_sum = 0;
     for (size_t i = 0; i < kept; i++)
         twice_sum += differences[i].value > 0 ? differences[i].twice_rank : 0;
+    out->lead = 1 - 2 * (double)twice_sum / (double)(kept * (kept + 1));
     twice_sum = MIN(twice_sum, kept * (kept + 1) - twice_sum);
 
     if (count <= (tie_term == 0 && kept == count ? EXACT_PAIRS : EXACT_PAIRS_WITH_TIES)) {

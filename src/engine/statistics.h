@@ -8,6 +8,7 @@
 
 struct signed_ranks {
     uint64_t lower, equal, higher; /* pairs in which a is below, the same as and above b */
+    double lead;                   /* from -1 to 1: above 0 if a tends to be lower */
     double p;                      /* two-sided */
 };
 

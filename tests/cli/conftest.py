@@ -1,6 +1,7 @@
 import subprocess
 
 import pytest
+from browser import browser, chromium  # noqa: F401
 from support import SIEMENS, run
 
 

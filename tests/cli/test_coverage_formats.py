@@ -276,7 +276,8 @@ def test_broken_files(tmp_path, case):
 
 
 def test_tcm_faults_and_empty_rows(tmp_path):
-    text = "#tests\nan error case FAILED why PASSED\nb passed\n\n#uuts\nx | 0 | 3\ny\nz | bug\n\n#matrix\n0 4 2 1\n\n"
+    text = "#tests\nan error case FAILED why PASSED\nb passed\n\n"
+    text += "#uuts\nx | 0 | 3\ny\nz | bug\n\n#matrix\n0 4 2 1\n\n"
     write_files(tmp_path / "in", **{"v.tcm": text})
     run("export", tmp_path / "in", "-o", tmp_path / "out")
     assert {path.name: data.decode() for path, data in contents(tmp_path / "out/v").items()} == {

@@ -206,3 +206,19 @@ def test_code_that_libclang_cannot_read_is_named(tmp_path):
 
 def test_libclang_is_not_linked():
     assert b"clang" not in subprocess.check_output(["ldd", PROGRAM])
+
+
+def test_cxx_code_outside_plain_bodies(tmp_path):
+    source = """auto global = [](int n) {
+        return n + 1; };
+    struct Box { int a;
+        Box(int n) try : a([n] {
+            return n; }()) {
+            a++;
+        } catch (...) {} };
+    int main(int n, char **) { return global(Box(n).a); }"""
+    write_tree(tmp_path, {"a.cpp": source, "u": "x\n"})
+    rows = table("run", "--source", "a.cpp", "--tests", "u", "--cflags", "", cwd=tmp_path)
+    assert {row["component"] for row in rows if row["ef"] == "1"} == {
+        f"a.cpp:{n}" for n in (2, 4, 5, 6, 8)
+    }

@@ -27,7 +27,7 @@ int main(int n, char **v) {
     if (IS("sleep")) execlp("sleep", v[2], "99", NULL);
     if (IS("child") && !fork()) _exit(0);
     if (IS("write")) return system("test ! -e new -a $(cat d/old) = 1 && touch new && rm -r d");
-    if (IS("edit")) return system("test ! -e $TMPDIR/t && echo 2 >> d/old && touch $TMPDIR/t && test $(wc -l < d/old) = 2");
+    if (IS("edit")) return system("mkdir $TMPDIR/t && echo >> link && test $(wc -l < d/old) = 2");
     if (IS("echo")) for (int i = 2; i < n; i++) printf("[%s]", v[i]);
     if (IS("cat")) for (int c; (c = getchar()) != EOF;) putchar(c);
     return IS("status");
@@ -86,9 +86,10 @@ def test_wild_tests_fail_and_keep_their_coverage(tmp_path, mode):
 
 def test_tests_do_not_see_each_others_files(tmp_path):
     tests = sheet(("TC_ID", "arg1"), *((i, ["write", "edit"][i % 3 > 0]) for i in range(18)))
+    write_tree(tmp_path / "p", {"d/old": ""}).joinpath("link").symlink_to(tmp_path / "p/d/old")
     rows, _ = results(tmp_path / "p", tests, "--jobs", 3)
     assert {row["Test result"] for row in rows.values()} == {"Pass"}
-    assert set(map(str, contents(tmp_path / "p"))) == {"wild.c", "tests.csv", "d/old"}
+    assert set(map(str, contents(tmp_path / "p"))) == {"wild.c", "tests.csv", "d/old", "link"}
     assert (tmp_path / "p/d/old").read_text() == "1\n"
 
 

@@ -28,6 +28,7 @@ VERSIONS = {
     "v3": ("3}", "4}", 2, [10]),
     "v4": ("LIMIT 2", "LIMIT 1", 2, [7]),
     "v5": ("n--", "n += 0", 1, [8]),
+    "v6": ('"%d', '" %d', 4, [12]),
     "v10": ("  total);", "  -total);", 4, [12]),
 }
 
@@ -63,8 +64,8 @@ def test_verdicts_faults_and_agreement(subject, tmp_path):
         (f"toy/{version}", failing, " ".join(f"toy.c:{line}" for line in lines))
         for version, (_, _, failing, lines) in VERSIONS.items()
     ]
-    assert [row["agreement"] for row in rows] == ["100", "", "", "", "100", "75"]
-    assert table("eval", tmp_path / "s.h5", "-f", "ochiai")[0]["versions"] == "6"
+    assert [row["agreement"] for row in rows] == ["100", "", "", "", "100", "", "75"]
+    assert table("eval", tmp_path / "s.h5", "-f", "ochiai")[0]["versions"] == "7"
     assert {path.name for path in tmp_path.iterdir()} == {"toy", "s.h5"}
 
 
@@ -76,18 +77,19 @@ def test_resuming(subject, tmp_path):
     assert not (tmp_path / "s.h5").exists()
     broken.write_text(text)
     (subject / "versions.alt/versions.orig/v1/limit.h").write_text("#define LIMIT 0\n")
-    assert "4 versions resumed" in run("sir", subject, "-o", tmp_path / "s.h5").stderr
-    assert [row["failing"] for row in table("info", tmp_path / "s.h5")] == list("312214")
+    assert "5 versions resumed" in run("sir", subject, "-o", tmp_path / "s.h5").stderr
+    assert [row["failing"] for row in table("info", tmp_path / "s.h5")] == list("3122144")
 
 
 def test_seeded_faults(tmp_path):
     source = '#include "FaultSeeds.h"\n' + CORRECT.replace(
         "    if (n > 0)\n", "#ifdef FAULTY_A\n if (n > 1)\n#else\n if (n > 0)\n#endif\n"
     ).replace("    if (n)", "#ifndef FAULTY_B\n exit(0);\n#endif\n exit(1);\n if (n)")
+    seeds = "/* #define FAULTY_A */\n//#define FAULTY_B\n"
     files = {
         "versions.alt/versions.seeded/v1/toy.c": source,
         "versions.alt/versions.seeded/v1/limit.h": "#define LIMIT TWO\n",
-        "versions.alt/versions.seeded/v1/FaultSeeds.h": "/* #define FAULTY_A */\n//#define FAULTY_B\n",
+        "versions.alt/versions.seeded/v1/FaultSeeds.h": seeds,
         "testplans.alt/v1/v0.tsl.universe": "".join(f"-P[{n}]\n" for n in (0, 1, 2, 5)),
         "info/v1/fault-matrix.v0.tsl.universe": fault_matrix({"v1": [1], "v2": range(4)}),
     }

@@ -56,6 +56,7 @@ static int jumps(int n)
         sum += ({ int twice = 2 * n; twice; });
     while (sum < 3 && n > 0);
 done:
+#pragma GCC unroll 2
     while (n-- > 5)
         ;
     assert(sum >= 0 || none);

@@ -82,6 +82,15 @@ bool compiler_call_parse(struct compiler_call *call, bool compiler_is_cxx, char 
             call->makes_no_code |= span_ends_with(span_of(language), "-header") ||
                                    is_among(path_ending(word), ".h .hpp .hh .hxx");
         }
+        /* CMake gives clang a precompiled header as two of these, each four words long. */
+        if (strcmp(word, "-Xclang") == 0 && i + 3 < count &&
+            is_among(words[i + 1], "-include -include-pch")) {
+            const bool is_header = strcmp(words[i + 1], "-include") == 0;
+            for (const size_t end = i + 4; i < end; i++)
+                call->kinds[i] = is_header ? WORD_DEPENDENCY : WORD_STRICTNESS;
+            i--;
+            continue;
+        }
         call->kinds[i] = kind;
         const char *value = word + MIN(strlen(word), 2);
         if (takes_value && i + 1 < count) {

@@ -8,13 +8,13 @@ enum word_kind {
     WORD_PREPROCESSOR, /* -I, -D, -include and their like, which libclang needs for raw source too
                         */
     WORD_STANDARD,     /* which libclang always needs */
-    WORD_DEPENDENCY,   /* -MD and its like */
+    WORD_DEPENDENCY,   /* -MD and its like: for preprocessing alone */
     WORD_LINKER,
     WORD_OUTPUT,
     WORD_MODE, /* -c or -S */
     WORD_LANGUAGE,
     WORD_OPTIMIZATION,
-    WORD_STRICTNESS, /* what would make an error of a probe's warning */
+    WORD_STRICTNESS, /* what probed code cannot be compiled with, such as -Werror */
     WORD_C_SOURCE,
     WORD_CXX_SOURCE,
     WORD_INPUT, /* an object, a library, assembly */

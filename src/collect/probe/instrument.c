@@ -236,7 +236,9 @@ static bool runs_code(const struct rewriter *rewriter, const struct node *node)
 {
     if (node->kind == NODE_DECLARATIONS) {
         EACH_CHILD (child, node)
-            if (child->kind == NODE_VARIABLE && child->first)
+            if (child->kind == NODE_VARIABLE && child->first &&
+                !has_word(source_span(rewriter->source, node->start, child->first->start),
+                          "static"))
                 return true;
         return false;
     }
@@ -288,8 +290,14 @@ static void walk_statement(struct rewriter *rewriter, const struct node *node)
 {
     /* A pragma, such as OpenMP's, needs its statement next and in a fixed form. */
     const struct source_line *line = source_line_at(rewriter->source, node->start);
+    const bool is_pragma = rewriter->source->code[node->start] == ' ';
     const bool is_bound =
         line->follows_pragma && source_skip(rewriter->source, line->offset) == node->start;
+    if (is_pragma) {
+        EACH_CHILD (child, node)
+            walk_statement(rewriter, child);
+        return;
+    }
     const bool is_decided_early =
         node->kind == NODE_IF && rewriter->is_cxx &&
         span_starts_with(
@@ -346,9 +354,10 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
     const struct node *body = node_body(function);
     const uint32_t file = source_line_at(source, function->name_start)->file;
     /* In C++11, such a function may hold nothing but a return. */
-    if (!body || file == NO_FILE || source->code[body->start] != '{' ||
+    if (file == NO_FILE || (body && source->code[body->start] != '{') ||
         (rewriter->is_cxx11 &&
-         has_word(source_span(source, function->start, body->start), "constexpr")))
+         has_word(source_span(source, function->start, body ? body->start : function->end),
+                  "constexpr")))
         return;
     char *mark = strstr(function->name, COPY_MARK);
     if (mark)
@@ -360,6 +369,12 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
         return;
     rewriter->table_has_function = false;
     rewriter->numbered_line = 0;
+    /* C++ has code in a constructor's initializers, and in a global's. */
+    EACH_CHILD (child, function)
+        if (node_is_expression(child))
+            walk(rewriter, child);
+    if (!body)
+        return;
     insert(rewriter, body->start + 1, "(void)(");
     for (enum criterion criterion = 0; criterion < CRITERIA; criterion++) {
         if (criterion == CRITERION_BLOCK)
@@ -415,7 +430,7 @@ culprit_status instrument(struct buffer *out, const struct syntax *syntax,
         rewriter.is_cxx11 = span_ends_with(names_span(parsing->flags, i), "++11") ||
                             span_ends_with(names_span(parsing->flags, i), "++0x");
     EACH_CHILD (function, &syntax->root)
-        if (function->kind == NODE_FUNCTION)
+        if (function->name && function->name_start < function->end)
             rewrite_function(&rewriter, function);
     if (!rewriter.copied)
         return CULPRIT_OK;

@@ -205,10 +205,11 @@ static void visit_inside(struct parser *parser, struct node *node, CXCursor curs
     const struct libclang *clang = &parser->clang;
     struct node *outer = parser->parent;
     parser->parent = node;
-    /* What the compiler works out is left alone: sizes, static values and sizeof. */
+    /* What the compiler works out is left alone: sizes, C's static values and sizeof. */
     if (node->kind == NODE_VARIABLE) {
         const CXCursor value = clang->Cursor_getVarDeclInitializer(cursor);
-        if (!clang->Cursor_isNull(value) && !clang->Cursor_hasVarDeclGlobalStorage(cursor))
+        if (!clang->Cursor_isNull(value) &&
+            (parser->parsing->is_cxx || !clang->Cursor_hasVarDeclGlobalStorage(cursor)))
             visit(value, cursor, parser);
     } else if (node->kind != NODE_PARAMETER && node->kind != NODE_MACRO &&
                node->kind != NODE_VARIABLE_USE && cursor.kind != CXCursor_UnaryExpr &&
@@ -235,6 +236,8 @@ static bool has_own_text(const struct node *parent, enum node_kind kind, struct 
     const uint32_t free_from = !last                   ? parent->start
                                : kind <= NODE_VARIABLE ? last->start
                                                        : last->end;
+    if (kind == NODE_TRY && parent->kind == NODE_FUNCTION)
+        return true; /* it starts before a constructor's initializers */
     return stretch.start >= free_from && stretch.start < stretch.end && stretch.end <= parent->end;
 }
 

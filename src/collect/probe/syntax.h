@@ -108,7 +108,9 @@ static inline bool node_is_logical(const struct node *node)
 static inline const struct node *node_body(const struct node *function)
 {
     const struct node *body = function->last;
-    body = body && body->kind == NODE_TRY ? body->first : body;
+    while (body &&
+           (body->kind == NODE_TRY || body->kind == NODE_OTHER_STATEMENT)) /* or a coroutine */
+        body = body->first;
     return body && body->kind == NODE_COMPOUND ? body : NULL;
 }
 

@@ -42,6 +42,15 @@ static culprit_status warn(struct wrapper *wrapper, const culprit_error *problem
     return CULPRIT_OK;
 }
 
+static culprit_status warn_of_unseen(struct wrapper *wrapper, const char *what)
+{
+    culprit_error problem;
+    error_set(&problem, CULPRIT_BAD_INPUT,
+              "%s goes without probes; name sources on the command line", what);
+    /* Builds try out flags on standard input, which would make this a false alarm. */
+    return wrapper->plan->journal ? CULPRIT_OK : warn(wrapper, &problem);
+}
+
 static void note_path(struct wrapper *wrapper, const char *event, const char *path)
 {
     SCOPED_FREE char *absolute = absolute_path(path);
@@ -246,8 +255,8 @@ static culprit_status compile_with_fallback(struct wrapper *wrapper)
     for (size_t i = 0; !*status && i < wrapper->call.count; i++) {
         culprit_error problem;
         error_set(&problem, CULPRIT_BAD_INPUT,
-                  "%s goes without probes, since it does not compile with them at this "
-                  "optimization level",
+                  "%s goes without probes, since it does not compile with them"
+                  "; if it needs its -O flags, add --optimize",
                   wrapper->call.words[i]);
         if (*names_at(&wrapper->stand_ins, i))
             TRY(warn(wrapper, &problem));
@@ -281,6 +290,10 @@ culprit_status wrap_compiler(struct wrapping *wrapping, culprit_error *error)
             TRY(probe_source(&wrapper, i));
         else
             TRY_MEMORY(add(&wrapper.stand_ins, ""), error);
+        if (call->words[i][0] == '@' && (call->mode || call->count == 1))
+            TRY(warn_of_unseen(&wrapper, "a source in a response file"));
+        if (call->kinds[i] == WORD_INPUT && strcmp(call->words[i], "-") == 0)
+            TRY(warn_of_unseen(&wrapper, "standard input"));
         if (call->kinds[i] == WORD_INPUT && strcmp(path_ending(call->words[i]), ".o") == 0)
             note_path(&wrapper, EVENT_LINKED, call->words[i]);
     }

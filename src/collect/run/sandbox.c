@@ -74,13 +74,27 @@ static bool is_worth_copying(const struct sandbox *sandbox, const char *path,
            (uint64_t)status->st_size <= sandbox->bytes_left && strcmp(path_ending(name), ".o") != 0;
 }
 
+/* A link to something in the folder must lead to its copy. */
+static culprit_status make_link(const struct sandbox *sandbox, const char *path,
+                                const char *original, const struct stat *status,
+                                culprit_error *error)
+{
+    SCOPED_FREE char *real = S_ISLNK(status->st_mode) ? realpath(original, NULL) : NULL;
+    const char *inside = real ? path_below(real, sandbox->original) : NULL;
+    SCOPED_FREE char *target =
+        inside ? path_join(sandbox->folder, inside) : span_copy(span_of(original));
+    TRY_MEMORY(target, error);
+    return symlink(target, path) == 0 || errno == EEXIST ? CULPRIT_OK
+                                                         : fail_system(error, "create", path);
+}
+
 /* Makes one entry like its original. A folder is left empty, and joins the queue. */
 static culprit_status mirror(struct sandbox *sandbox, const char *path, struct names *queue,
                              culprit_error *error)
 {
     SCOPED_FREE char *original = original_of(sandbox, path);
     TRY_MEMORY(original, error);
-    struct stat status;
+    struct stat status = {0};
     const bool is_temporary = strcmp(path, sandbox->temporary) == 0,
                is_top = strcmp(path, sandbox->folder) == 0;
     if (!is_temporary && lstat(original, &status) != 0)
@@ -96,9 +110,7 @@ static culprit_status mirror(struct sandbox *sandbox, const char *path, struct n
         sandbox->bytes_left -= (uint64_t)status.st_size;
     }
     sandbox->files_left -= sandbox->files_left > 0;
-    if (!copied && symlink(original, path) != 0 && errno != EEXIST)
-        return fail_system(error, "create", path);
-    return CULPRIT_OK;
+    return copied ? CULPRIT_OK : make_link(sandbox, path, original, &status, error);
 }
 
 static culprit_status fill(struct sandbox *sandbox, const char *folder, const char *original,

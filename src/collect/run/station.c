@@ -189,6 +189,10 @@ static culprit_status start_server(struct station *station, const struct target 
         names_add(&variables, span_of(SERVER_VARIABLE "=1")) &&
             (!target || names_add_printf(&variables, STATION_VARIABLE "=%s", station->folder)),
         error);
+    /* A sanitizer's finding must count as a crash, and not as an exit. */
+    TRY_MEMORY(!target || getenv("ASAN_OPTIONS") ||
+                   names_add(&variables, span_of("ASAN_OPTIONS=abort_on_error=1:detect_leaks=0")),
+               error);
     SCOPED_FREE char **vector = argument_vector(&variables);
     TRY_MEMORY(vector, error);
     if (target)

@@ -74,7 +74,7 @@ culprit_status subject_catalog(struct catalog *catalog, const struct subject *su
         names_count(&subject->recipe.sources)
             ? "check that the sources define functions, and that --probes matches them"
         : subject->recipe.command
-            ? "the build must call cc, gcc or clang from the PATH, so give CMake or configure a "
-              "fresh build folder"
+            ? "the build must call cc, gcc or clang from the PATH, or be given CC='culprit cc "
+              "COMPILER'; CMake needs a fresh build folder"
             : "add --build with the command that builds it, or build it with CC='culprit cc'");
 }

@@ -44,9 +44,11 @@ static bool hash_lines(struct text *text)
         const struct source_line *line = &source->lines.items[i];
         const uint32_t end =
             i + 1 < source->lines.count ? line[1].offset : (uint32_t)source->text.size;
+        bool is_quoted = false;
         for (uint32_t at = line->offset; line->file != NO_FILE && at < end; at++) {
-            if (is_space(source->code[at]))
+            if (is_space(source->code[at]) && !(is_quoted && source->code[at] == ' '))
                 continue;
+            is_quoted ^= source->code[at] == '"' && (!at || source->code[at - 1] != '\\');
             if ((!last || last->file != line->file || last->number != line->number) &&
                 !vector_push(&text->lines, (struct text_line){0, at}))
                 return false;

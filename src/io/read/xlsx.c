@@ -17,7 +17,7 @@ struct xlsx {
 
     struct buffer text;
     bool collecting, in_phonetics, cell_is_shared, cell_is_text, cell_has_formula, cell_is_number,
-        verbatim;
+        cell_is_truth, verbatim;
     struct names cells;
     size_t column, next_column;
     uint64_t row;
@@ -117,6 +117,7 @@ static culprit_status start_element(void *data, const struct xml_element *elemen
         book->cell_is_text = span_is(xml_attribute(element, "t"), "str");
         book->cell_is_number =
             !xml_attribute(element, "t").size || span_is(xml_attribute(element, "t"), "n");
+        book->cell_is_truth = span_is(xml_attribute(element, "t"), "b");
         book->cell_has_formula = false;
     }
     book->cell_has_formula |= span_is(element->name, "f");
@@ -147,6 +148,8 @@ static culprit_status end_cell(struct xlsx *book, culprit_error *error)
     char spare[NUMBER_BYTES];
     struct span value =
         book->verbatim && book->cell_is_number ? as_shown(text_of(book), spare) : text_of(book);
+    if (book->verbatim && book->cell_is_truth)
+        value = span_of(span_is(value, "1") ? "TRUE" : "FALSE");
     uint64_t number;
     if (book->cell_has_formula && !value.size && !book->cell_is_text)
         return fail_input(error,

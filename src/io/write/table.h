@@ -6,14 +6,24 @@
 #include "io/files/publish.h"
 
 /* The first three are for people: they round numbers and line up their columns. */
-enum table_format { TABLE_PLAIN, TABLE_MARKDOWN, TABLE_LATEX, TABLE_CSV, TABLE_TSV, TABLE_JSON };
+enum table_format {
+    TABLE_PLAIN,
+    TABLE_MARKDOWN,
+    TABLE_LATEX,
+    TABLE_CSV,
+    TABLE_TSV,
+    TABLE_JSON,
+    TABLE_SARIF /* whose rows sarif.c writes */
+};
 
 enum { COLUMNS_MAX = 32, TEXT_COLUMN = -1, PROBABILITY_COLUMN = -2 };
 
 struct column {
     const char *name;
     int decimals; /* that people are shown, or one of the two above */
-    enum { SHOWN, NOT_IN_PLAIN, HIDDEN } visibility; /* hidden cells are given, and dropped */
+    /* Hidden cells are given, and dropped. Only the last column may be SHOWN_IF_FILLED. */
+    enum { SHOWN, SHOWN_IF_FILLED, NOT_IN_PLAIN, HIDDEN } visibility;
+    bool is_score; /* so a terminal shows it in yellow to red */
 };
 
 struct table {
@@ -25,6 +35,8 @@ struct table {
     int descriptor;
     const char *path;
     bool is_terminal, has_rows, has_started;
+    size_t width; /* for a plain table to fit in; 0 for any */
+    bool has_colour;
     struct buffer pending;
 };
 

@@ -41,6 +41,16 @@ static lxw_format *new_format(struct workbook *book, int shade, bool is_code)
     return format;
 }
 
+culprit_status workbook_check_rows(const char *path, uint64_t rows, culprit_error *error)
+{
+    if (rows >= EXCEL_ROWS)
+        return fail_limit(error,
+                          "%s would pass Excel's limit of %d rows or %d columns; choose fewer "
+                          "formulas or components, or write CSV",
+                          path, EXCEL_ROWS, EXCEL_COLUMNS);
+    return CULPRIT_OK;
+}
+
 culprit_status workbook_create(struct workbook **out, const char *path, culprit_error *error)
 {
     SCOPED(workbook_drop) struct workbook *book = allocate_zeroed(1, sizeof *book);
@@ -99,6 +109,18 @@ void workbook_title(struct workbook *book, struct span title, double width)
     workbook_text(book, title);
 }
 
+void workbook_titles(struct workbook *book, const char *titles)
+{
+    for (struct span rest = span_of(titles); rest.size;) {
+        struct span title = span_next_field(&rest, ' '), digits;
+        uint64_t width = 11;
+        if (span_split(title, ':', &title, &digits))
+            span_to_number(digits, &width);
+        workbook_title(book, title, (double)width);
+    }
+    workbook_end_row(book);
+}
+
 void workbook_number(struct workbook *book, double value)
 {
     if (!isfinite(value)) {
@@ -129,11 +151,7 @@ culprit_status workbook_commit(struct workbook *book, culprit_error *error)
 {
     const char *path = book->publication.path;
     TRY_MEMORY(!book->text.failed, error);
-    if (book->is_too_large)
-        return fail_limit(
-            error,
-            "%s would pass Excel's limit of %d rows or %d columns; choose less, or write CSV", path,
-            EXCEL_ROWS, EXCEL_COLUMNS);
+    TRY(workbook_check_rows(path, book->is_too_large ? EXCEL_ROWS : 0, error));
     note(book, workbook_close(TAKE(book->book)));
     if (book->failure)
         return fail(error, CULPRIT_IO_FAILED, "cannot write %s: %s", path,

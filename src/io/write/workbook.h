@@ -8,6 +8,10 @@ enum { EXCEL_ROWS = 1048576, EXCEL_COLUMNS = 16384, EXCEL_CELL_BYTES = 32767 };
 
 struct workbook;
 
+/* Refuses early what would not fit below a header. */
+MUST_CHECK culprit_status workbook_check_rows(const char *path, uint64_t rows,
+                                              culprit_error *error);
+
 /* `path` is untouched until the commit. */
 MUST_CHECK culprit_status workbook_create(struct workbook **out, const char *path,
                                           culprit_error *error);
@@ -18,6 +22,9 @@ DEFINE_DROP(workbook, struct workbook)
 /* Its first row is a frozen header. */
 void workbook_begin_sheet(struct workbook *book, const char *name);
 void workbook_title(struct workbook *book, struct span title, double width);
+
+/* A whole header: titles with spaces between, each perhaps with a colon and a width. */
+void workbook_titles(struct workbook *book, const char *titles);
 
 /* Text is never taken for a formula. An infinity becomes text, and NaN a blank. */
 void workbook_text(struct workbook *book, struct span text);

@@ -1,0 +1,79 @@
+#include "io/report/diagnosis.h"
+
+#include <math.h>
+
+static double score_of(const struct view *view, uint32_t class)
+{
+    return view->ranking->ties.items[view->ranking->tie_of_class[class]].score;
+}
+
+static culprit_status make_view(struct view *view, const culprit_counts *counts,
+                                const culprit_formula *formula, culprit_error *error)
+{
+    *view = (struct view){counts, .coolest = INFINITY, .hottest = -INFINITY};
+    TRY(culprit_rank(&view->ranking, counts, formula, error));
+    for (uint32_t class = 0; view->ranking->size && class < counts->classes; class ++) {
+        if (counts->ef[class] > 0 && isfinite(score_of(view, class))) {
+            view->coolest = MIN(view->coolest, score_of(view, class));
+            view->hottest = MAX(view->hottest, score_of(view, class));
+        }
+    }
+    return CULPRIT_OK;
+}
+
+double view_heat(const struct view *view, uint32_t class)
+{
+    if (!view->ranking->size || view->counts->ef[class] == 0)
+        return -1;
+    const double score = score_of(view, class);
+    return score >= view->hottest   ? 1
+           : score <= view->coolest ? 0
+                                    : (score - view->coolest) / (view->hottest - view->coolest);
+}
+
+static culprit_status locate_all(struct diagnosis *diagnosis, culprit_error *error)
+{
+    const culprit_spectrum *spectrum = diagnosis->spectrum;
+    SCOPED_BUFFER(spare);
+    TRY_MEMORY(diagnosis->spots = allocate(spectrum->components, sizeof *diagnosis->spots), error);
+    for (size_t c = 0; c < spectrum->components; c++) {
+        const struct whereabouts where = spectrum_locate(spectrum, c, &spare);
+        struct spot *spot = &diagnosis->spots[c];
+        *spot = (struct spot){NO_INDEX, NO_INDEX, where.line};
+        TRY_MEMORY(
+            !spare.failed &&
+                (!where.file.size ||
+                 (spot->file = sources_add(&diagnosis->sources, where.file)) != NAME_NOT_FOUND) &&
+                (!where.function.size ||
+                 (spot->function = name_set_add(&diagnosis->functions, where.function)) !=
+                     NAME_NOT_FOUND),
+            error);
+    }
+    return CULPRIT_OK;
+}
+
+culprit_status diagnosis_make(struct diagnosis *diagnosis, culprit_error *error)
+{
+    TRY_MEMORY(diagnosis->views =
+                   allocate_zeroed(2 * diagnosis->formula_count, sizeof *diagnosis->views),
+               error);
+    for (culprit_dedup dedup = 0; dedup < 2; dedup++) {
+        TRY(culprit_count(&diagnosis->counts[dedup], diagnosis->spectrum, dedup, error));
+        for (size_t i = 0; i < diagnosis->formula_count; i++)
+            TRY(make_view(&diagnosis->views[2 * i + dedup], diagnosis->counts[dedup],
+                          diagnosis->formulas[i], error));
+    }
+    return locate_all(diagnosis, error);
+}
+
+void diagnosis_release(struct diagnosis *diagnosis)
+{
+    for (size_t i = 0; diagnosis->views && i < 2 * diagnosis->formula_count; i++)
+        culprit_ranking_free(diagnosis->views[i].ranking);
+    free(diagnosis->views);
+    culprit_counts_free(diagnosis->counts[0]);
+    culprit_counts_free(diagnosis->counts[1]);
+    free(diagnosis->spots);
+    sources_release(&diagnosis->sources);
+    name_set_release(&diagnosis->functions);
+}

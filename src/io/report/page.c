@@ -1,0 +1,112 @@
+#include "io/report/page.h"
+
+#include "io/files/publish.h"
+#include "io/write/escape.h"
+
+#include <math.h>
+
+#define EMBED(name, file)                                                                       \
+    __asm__(".pushsection .rodata\n.local web_" #name "\nweb_" #name ":\n.incbin \"" WEB_FOLDER \
+            "/" file "\"\n.byte 0\n.popsection");                                               \
+    extern const char web_##name[] __attribute__((visibility("hidden")))
+
+EMBED(page, "page.html");
+EMBED(style, "style.css");
+EMBED(widgets, "widgets.js");
+EMBED(charts, "charts.js");
+EMBED(matrix, "matrix.js");
+EMBED(version, "version.js");
+EMBED(corpus, "corpus.js");
+EMBED(criteria, "criteria.js");
+
+/* Copies the template as far as a marker, and drops that. */
+static void copy_until(struct buffer *out, const char **template, const char *marker)
+{
+    const char *found = strstr(*template, marker);
+    buffer_append(out, *template, (size_t)(found - *template));
+    *template = found + strlen(marker);
+}
+
+culprit_status page_write(const char *path, enum page_kind kind, struct buffer *data,
+                          culprit_error *error)
+{
+    const char *const scripts[][2] = {[PAGE_VERSION] = {web_matrix, web_version},
+                                      [PAGE_CORPUS] = {web_charts, web_corpus},
+                                      [PAGE_CRITERIA] = {web_charts, web_criteria}};
+    TRY_MEMORY(!data->failed, error);
+    SCOPED_BUFFER(out);
+    const char *template = web_page;
+    copy_until(&out, &template, "/* style */");
+    buffer_append_text(&out, web_style);
+    copy_until(&out, &template, "\"data\"\n");
+    /* With no < in it, the data can neither end its element nor start a comment. */
+    struct span rest = {data->data, data->size}, before;
+    while (span_split(rest, '<', &before, &rest)) {
+        buffer_append(&out, before.data, before.size);
+        buffer_append_text(&out, "\\u003c");
+    }
+    buffer_append(&out, rest.data, rest.size);
+    copy_until(&out, &template, "/* scripts */");
+    buffer_printf(&out, "%s\n%s\n%s%s", web_widgets, scripts[kind][0], scripts[kind][1], template);
+    return publish_text(path, &out, error);
+}
+
+static void put_key(struct buffer *data, const char *key)
+{
+    if (data->size && !strchr("[{", data->data[data->size - 1]))
+        buffer_append_char(data, ',');
+    if (key)
+        buffer_printf(data, "\"%s\":", key);
+}
+
+void data_open(struct buffer *data, const char *key, char bracket)
+{
+    put_key(data, key);
+    buffer_append_char(data, bracket);
+}
+
+void data_close(struct buffer *data, char bracket)
+{
+    buffer_append_char(data, bracket);
+}
+
+void data_text(struct buffer *data, const char *key, struct span text)
+{
+    SCOPED_BUFFER(visible);
+    escape_lines(&visible, text);
+    put_key(data, key);
+    escape_for_json(data, span_of(buffer_text(&visible)));
+    data->failed |= visible.failed;
+}
+
+void data_names(struct buffer *data, const char *key, const struct names *names)
+{
+    data_open(data, key, '[');
+    for (size_t i = 0; i < names_count(names); i++)
+        data_text(data, NULL, names_span(names, i));
+    data_close(data, ']');
+}
+
+void data_base64(struct buffer *data, const char *key, struct span bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    data_open(data, key, '"');
+    for (size_t at = 0; at < bytes.size; at += 3) {
+        uint32_t group = 0;
+        for (size_t i = 0; i < 3; i++)
+            group = group << 8 | (at + i < bytes.size ? (unsigned char)bytes.data[at + i] : 0u);
+        for (size_t i = 0; i < 4; i++)
+            buffer_append(data, at + i <= bytes.size ? &digits[group >> (18 - 6 * i) & 63] : "=",
+                          1);
+    }
+    data_close(data, '"');
+}
+
+void data_number(struct buffer *data, const char *key, double value)
+{
+    put_key(data, key);
+    if (isfinite(value))
+        buffer_printf(data, value == floor(value) ? "%.15g" : "%.7g", value);
+    else
+        buffer_append_text(data, isnan(value) ? "null" : value > 0 ? "\"inf\"" : "\"-inf\"");
+}
