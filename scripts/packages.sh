@@ -5,10 +5,10 @@
 {
     build_packages=(gcc libc6-dev make cmake pkg-config libhdf5-dev libzstd-dev libxxhash-dev
         libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev libexpat1-dev libyajl-dev libsqlite3-dev
-        libxlsxwriter-dev libclang-19-dev)
+        libxlsxwriter-dev libclang-19-dev universal-ctags)
     test_packages=(libcunit1-dev python3 python3-pytest python3-numpy python3-h5py python3-scipy
         python3-openpyxl python3-pytest-cov hdf5-tools zstd
-        g++ clang dpkg-dev file procps chromium chromium-driver python3-selenium libreoffice-calc-nogui)
+        g++ clang dpkg-dev file patch procps chromium chromium-driver python3-selenium libreoffice-calc-nogui)
     kernel_packages=(libsimde-dev qemu-user)
     if [[ $(uname -m) == x86_64 ]]; then
         kernel_packages+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)

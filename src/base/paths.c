@@ -127,3 +127,16 @@ void scratch_folder_remove(char **path)
         remove_tree(*path);
     free(TAKE(*path));
 }
+
+culprit_status make_folders(char *path, culprit_error *error)
+{
+    for (char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        const char separator = *end;
+        *end = '\0';
+        if (mkdir(path, 0777) != 0 && errno != EEXIST)
+            return fail_system(error, "create the folder", path);
+        *end = separator;
+    }
+    return CULPRIT_OK;
+}

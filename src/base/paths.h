@@ -22,6 +22,9 @@ const char *path_below(const char *path, const char *folder);
 
 bool is_folder(const char *path);
 
+/* With any that are missing above it. The path is changed meanwhile, and put back. */
+MUST_CHECK culprit_status make_folders(char *path, culprit_error *error);
+
 /* Replaces `out`. */
 MUST_CHECK culprit_status read_whole_file(struct buffer *out, const char *path, size_t limit,
                                           culprit_error *error);

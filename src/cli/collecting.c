@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "cli/console.h"
 #include "collect/probe/compiler_call.h"
+#include "collect/run/results.h"
 #include "collect/suite/words.h"
 
 static void on_warning(const char *message)
@@ -144,7 +145,7 @@ char *subject_name(const struct subject *subject)
     return span_copy(size ? (struct span){name, size} : span_of("program"));
 }
 
-void say_outcomes(const struct outcomes *outcomes)
+static void say_outcomes(const struct outcomes *outcomes)
 {
     static const char *const endings[ENDINGS] = {"", "crashed", "timed out", "wrote too much"};
     size_t verdicts[VERDICT_FAIL + 1] = {0}, ended[ENDINGS] = {0};
@@ -165,4 +166,21 @@ void say_outcomes(const struct outcomes *outcomes)
     if (verdicts[VERDICT_FAIL] > 1 && !verdicts[VERDICT_PASS])
         say_warning(
             "every test failed; if that is a surprise, --results FILE shows what they printed");
+}
+
+bool wants_outputs(const struct invocation *invocation)
+{
+    return option_given(&invocation->arguments, OPTION_RESULTS) ||
+           option_given(&invocation->arguments, OPTION_ASK);
+}
+
+culprit_status settle_verdicts(struct outcomes *outcomes, const struct subject *subject,
+                               const struct invocation *invocation)
+{
+    const char *results = option_text(&invocation->arguments, OPTION_RESULTS);
+    if (option_given(&invocation->arguments, OPTION_ASK))
+        TRY(ask_verdicts(outcomes, subject, invocation->error));
+    say_outcomes(outcomes);
+    return results ? results_write(results, &subject->suite, outcomes, invocation->error)
+                   : CULPRIT_OK;
 }

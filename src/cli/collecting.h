@@ -27,8 +27,12 @@ MUST_CHECK culprit_status choose_rules(struct buffer *rules, unsigned criteria,
 /* What versions are named after. */
 MUST_CHECK char *subject_name(const struct subject *subject);
 
-/* Says how many tests passed and failed, and how. */
-void say_outcomes(const struct outcomes *outcomes);
+/* Whether --ask or --results needs what the tests print. */
+bool wants_outputs(const struct invocation *invocation);
+
+/* Follows those two, and says how many tests passed and failed. */
+MUST_CHECK culprit_status settle_verdicts(struct outcomes *outcomes, const struct subject *subject,
+                                          const struct invocation *invocation);
 
 /* Shows each test's output, and takes its verdict from standard input. */
 MUST_CHECK culprit_status ask_verdicts(struct outcomes *outcomes, const struct subject *subject,

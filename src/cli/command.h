@@ -13,6 +13,7 @@ struct invocation {
     culprit_context *context;
     culprit_corpus *corpus;  /* after open_inputs() */
     size_t skipped;          /* inputs and versions that --keep-going left out */
+    struct zooming zooming;  /* after choose_zooming() */
     char *source_root;       /* after choose_source_root() */
     atomic_bool has_dropped; /* by --exclude and its like */
     culprit_error *error;
@@ -33,6 +34,7 @@ struct command {
 #define RANKING_OPTIONS                                                              \
     FORMULA_OPTIONS, OPTION_DISTINCT, OPTION_TOP, LEVEL_OPTIONS, OPTION_SOURCE_ROOT, \
         OPTION_RANKING_FORMAT
+#define ZOOM_OPTIONS OPTION_FIRST_LEVEL, OPTION_LAST_LEVEL, OPTION_MIN_SCORE, OPTION_PERCENTILE
 #define FILTER_OPTIONS OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, OPTION_EXCLUDE_TESTS
 #define READING_OPTIONS                                                                   \
     OPTION_SELECT, OPTION_VERDICTS, OPTION_FAIL_VALUE, OPTION_INPUT_FORMAT, OPTION_TRUTH, \
@@ -43,7 +45,7 @@ struct command {
 
 extern const struct command command_rank, command_eval, command_compare, command_import,
     command_info, command_export, command_verify, command_merge, command_formulas, command_report,
-    command_run, command_cc, command_sir;
+    command_topology, command_mutate, command_suites, command_run, command_cc, command_sir;
 
 /* When the program is called by a compiler's name. */
 int run_as_stand_in(int count, char **words);
@@ -105,3 +107,5 @@ static inline culprit_dedup chosen_dedup(const struct invocation *invocation)
 MUST_CHECK culprit_status check_report_path(const char *path, culprit_error *error);
 MUST_CHECK culprit_status report_version(const struct invocation *invocation,
                                          const culprit_spectrum *spectrum, const char *path);
+
+MUST_CHECK culprit_status choose_zooming(struct invocation *invocation);

@@ -46,6 +46,8 @@ struct corpus_options input_options(struct invocation *invocation)
                             patterns_of(arguments, OPTION_EXCLUDE_TESTS)},
         .reshaping.level = (enum level)option_number(arguments, OPTION_LEVEL, LEVEL_LINE),
         .reshaping.merge_coverage = option_is(arguments, OPTION_AGGREGATE, "merge"),
+        .reshaping.zooming =
+            option_is(arguments, OPTION_REPLAY, "dcc") ? &invocation->zooming : NULL,
         .reshaping.has_dropped = &invocation->has_dropped,
         .output_path = option_text(arguments, OPTION_OUTPUT_STORE),
         .keep_going = option_given(arguments, OPTION_KEEP_GOING),
@@ -68,6 +70,28 @@ culprit_status open_inputs(struct invocation *invocation)
 {
     const struct corpus_options options = input_options(invocation);
     return open_inputs_with(invocation, &options);
+}
+
+culprit_status choose_zooming(struct invocation *invocation)
+{
+    static const enum option settings[] = {ZOOM_OPTIONS};
+    const struct arguments *arguments = &invocation->arguments;
+    struct zooming *zooming = &invocation->zooming;
+    *zooming = (struct zooming){
+        (enum zoom_level)option_number(arguments, OPTION_FIRST_LEVEL, ZOOM_FOLDER),
+        (enum zoom_level)option_number(arguments, OPTION_LAST_LEVEL, ZOOM_LINE),
+        option_real(arguments, OPTION_MIN_SCORE, 0), option_real(arguments, OPTION_PERCENTILE, 0)};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (option_given(arguments, settings[i]) &&
+            !option_number(arguments, OPTION_STRATEGY, option_number(arguments, OPTION_REPLAY, 0)))
+            return fail_argument(invocation->error, "--%s needs --strategy dcc",
+                                 option_specs[settings[i]].name);
+    if (zooming->first > zooming->last)
+        return fail_argument(invocation->error, "--first-level must be no finer than --last-level");
+    if (zooming->min_score >= 1 || zooming->percentile > 100)
+        return fail_argument(invocation->error,
+                             "--min-score must be below 1, and --percentile at most 100");
+    return CULPRIT_OK;
 }
 
 culprit_status choose_source_root(struct invocation *invocation, const char *otherwise)

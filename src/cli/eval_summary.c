@@ -22,6 +22,7 @@ static const struct column columns[] = {
     {"map", 3},
     {"other_versions", 0, NOT_IN_PLAIN},
     {"missing_faults", 0, NOT_IN_PLAIN},
+    ZOOM_COLUMNS,
 };
 
 /* The columns after `versions`. */
@@ -44,7 +45,8 @@ static const enum metric reported[] = {
 /* One program's versions, or all of them. */
 struct group {
     struct attendance attendance;
-    struct metrics *sums; /* of each treatment */
+    struct zoom_figures zoom; /* summed over the versions with a failing test */
+    struct metrics *sums;     /* of each treatment */
 };
 
 struct summary {
@@ -88,6 +90,8 @@ static culprit_status add_trial(void *data, size_t index, void *result, culprit_
     TRY_MEMORY(group, error);
     attendance_add(&summary->attendance, trial);
     attendance_add(&group->attendance, trial);
+    if (trial->failing)
+        zoom_figures_add(&group->zoom, &trial->zoom);
     for (size_t i = 0; trial->metrics && i < study_treatments(&summary->experiment.study); i++)
         metrics_add(&group->sums[i], &trial->metrics[i]);
     return CULPRIT_OK;
@@ -127,6 +131,7 @@ static culprit_status put_group(struct rows *rows, const struct summary *summary
         }
         rows_count(rows, attendance_absent(&group->attendance));
         rows_count(rows, group->attendance.missing_faults);
+        put_zoom_figures(rows, &group->zoom);
     }
     return CULPRIT_OK;
 }
@@ -138,7 +143,7 @@ culprit_status eval_summary(struct invocation *invocation, const struct experime
     struct summary summary = {.experiment = *experiment,
                               .by_program = option_given(&invocation->arguments, OPTION_BY)};
     SCOPED_TABLE(table);
-    TRY(open_table(&table, invocation, columns, COUNT_OF(columns)));
+    TRY(open_eval_table(&table, invocation, columns, COUNT_OF(columns)));
     if (!summary.by_program) {
         table_hide(&table, "program");
         TRY_MEMORY(group_of(&summary, ""), error);

@@ -23,6 +23,7 @@ static const struct column columns[] = {
     {"missing_faults", 0, NOT_IN_PLAIN},
     {"program", TEXT_COLUMN, NOT_IN_PLAIN},
     {"sample", 0},
+    ZOOM_COLUMNS,
 };
 
 enum { PLACEMENT_CELLS = 13, ROW_BYTES_GUESS = 250 };
@@ -73,6 +74,7 @@ static culprit_status list_version(void *data, size_t index, culprit_spectrum **
         rows_count(rows, trial->missing_faults);
         rows_text(rows, span_of(trial->program));
         rows_count(rows, i % study->repeats + 1);
+        put_zoom_figures(rows, &trial->zoom);
     }
     return CULPRIT_OK;
 }
@@ -91,7 +93,7 @@ culprit_status eval_each_version(struct invocation *invocation, const struct exp
 {
     SCOPED(release_listing) struct listing job = {.experiment = *experiment};
     struct study *study = &job.experiment.study;
-    TRY(open_table(&job.table, invocation, columns, COUNT_OF(columns)));
+    TRY(open_eval_table(&job.table, invocation, columns, COUNT_OF(columns)));
     if (!study->sample)
         table_hide(&job.table, "sample");
     if (job.table.format != TABLE_PLAIN && study->ranks == RANKS_COMPETITION)

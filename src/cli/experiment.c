@@ -76,8 +76,10 @@ culprit_status trial_run(struct trial *trial, const struct experiment *experimen
     trial->failing = spectrum->failing;
     trial->faults = spectrum->faults.count;
     trial->missing_faults = spectrum->faults.missing;
+    trial->zoom = spectrum->zoom;
     trial->lines = experiment->by_source_lines ? spectrum->source_lines
-                                               : spectrum_as_ranked(spectrum)->components;
+                                               : MAX(spectrum->zoom.plain_components,
+                                                     spectrum_as_ranked(spectrum)->components);
     TRY_MEMORY(trial->program = span_copy(span_of(spectrum->program)), error);
     if (trial->outcome != CULPRIT_RANKED)
         return CULPRIT_OK;

@@ -37,6 +37,7 @@ struct trial {
     culprit_outcome outcome;
     uint32_t tests, failing, faults, missing_faults;
     uint64_t lines;
+    struct zoom_figures zoom;
     char *program;
     struct placement *placements; /* as study_run() fills them */
     struct metrics *metrics;      /* of each treatment, over its repeats */

@@ -21,11 +21,11 @@ static bool parse_size(struct span text, uint64_t *out)
     return true;
 }
 
-static bool is_positive_real(const char *text)
+static bool is_real(const char *text, double least)
 {
     char *end;
     const double value = strtod(text, &end);
-    return !*end && value > 0 && value < 1e15;
+    return *text && !*end && value >= least && value < 1e15;
 }
 
 static bool parse_choice(const char *choices, const char *text, uint64_t *out)
@@ -59,7 +59,9 @@ static culprit_status take_value(struct arguments *arguments, enum option option
                                                   : "a whole number above 0, or 'all'";
     else if (spec->kind == VALUE_NUMBER && !span_to_number(span_of(text), number))
         expected = "a whole number";
-    else if (spec->kind == VALUE_REAL && !is_positive_real(text))
+    else if (spec->kind == VALUE_REAL && !is_real(text, 0))
+        expected = "a number of 0 or more";
+    else if (spec->kind == VALUE_POSITIVE_REAL && !is_real(text, 1e-9))
         expected = "a number above 0";
     else if (spec->kind == VALUE_SIZE && !parse_size(span_of(text), number))
         expected = "a size such as 512M or 4G";

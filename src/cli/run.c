@@ -1,8 +1,8 @@
 #include "base/paths.h"
 #include "base/system.h"
-#include "cli/collecting.h"
 #include "cli/console.h"
-#include "collect/run/results.h"
+#include "cli/zooming.h"
+
 #include "io/read/sheet.h"
 #include "io/store/store.h"
 
@@ -24,52 +24,34 @@ static void session_release(struct session *session)
     free(session->store);
 }
 
-static culprit_status store_criterion(struct session *session, const struct build *build,
-                                      const struct outcomes *outcomes, enum criterion criterion,
-                                      bool is_alone)
+/* Sources are where the names start from. */
+static culprit_status find_sources(struct session *session, const struct build *build,
+                                   unsigned criteria)
 {
-    culprit_error *error = session->invocation->error;
     SCOPED_CATALOG(catalog);
-    TRY(subject_catalog(&catalog, &session->subject, build, criterion, error));
-    SCOPED_FREE char *name = text_printf("%s%s%s", session->name, is_alone ? "" : "/",
-                                         is_alone ? "" : criterion_names[criterion]);
-    TRY_MEMORY(name, error);
-    TRY(choose_source_root(session->invocation, catalog.root));
-    if (!catalog.components.count)
-        say_warning("the program has no %s probes", criterion_names[criterion]);
-    SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
-    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
-    TRY(catalog_begin_spectrum(&builder, &catalog, session->lab.context, name, session->name,
-                               error));
-    TRY(add_outcomes(builder, &catalog, &session->subject.suite, outcomes, error));
-    TRY(culprit_builder_finish(&spectrum, builder, error));
-    return culprit_writer_add(session->writer, spectrum, error);
+    TRY(subject_catalog(&catalog, &session->subject, build, (enum criterion)__builtin_ctz(criteria),
+                        session->invocation->error));
+    return choose_source_root(session->invocation, catalog.root);
 }
 
 static culprit_status collect(struct session *session, unsigned criteria)
 {
-    const struct arguments *arguments = &session->invocation->arguments;
     culprit_error *error = session->invocation->error;
-    const char *results = option_text(arguments, OPTION_RESULTS);
     SCOPED_BUFFER(rules);
     SCOPED_BUILD(build);
     SCOPED_OUTCOMES(outcomes);
     TRY(choose_rules(&rules, criteria, session->invocation));
     TRY(subject_build(&session->subject, &build, buffer_text(&rules), error));
     struct test_run run = subject_run(&session->subject, &build);
-    run.keeps_output = results || option_given(arguments, OPTION_ASK);
+    run.keeps_output = wants_outputs(session->invocation);
     context_begin_stage(session->lab.context, 0, 1);
     TRY(run_tests(&outcomes, &run, error));
-    if (option_given(arguments, OPTION_ASK))
-        TRY(ask_verdicts(&outcomes, &session->subject, error));
-    say_outcomes(&outcomes);
-    if (results)
-        TRY(results_write(results, &session->subject.suite, &outcomes, error));
+    TRY(settle_verdicts(&outcomes, &session->subject, session->invocation));
     for (enum criterion criterion = 0; criterion < CRITERIA; criterion++)
         if (criteria & ONLY(criterion))
-            TRY(store_criterion(session, &build, &outcomes, criterion,
-                                criteria == ONLY(criterion)));
-    return CULPRIT_OK;
+            TRY(subject_store(session->writer, &session->subject, &build, &outcomes, criterion,
+                              session->name, criteria == ONLY(criterion), error));
+    return find_sources(session, &build, criteria);
 }
 
 /* Of several criteria, a report shows lines if they are there. */
@@ -101,6 +83,7 @@ static culprit_status run_run(struct invocation *invocation)
             error,
             "--results would replace %s with a plain sheet, and lose the rest; name another file",
             results);
+    TRY(choose_zooming(invocation));
     TRY(choose_criteria(&criteria, invocation));
     TRY(choose_formulas(&formulas, invocation, "ochiai", NULL));
     TRY(open_subject(&session.subject, &session.lab, invocation));
@@ -109,7 +92,10 @@ static culprit_status run_run(struct invocation *invocation)
                                            : path_join(session.lab.folder, "run.h5")),
                error);
     TRY(culprit_writer_new(&session.writer, invocation->context, session.store, error));
-    TRY(collect(&session, criteria));
+    bool zooms;
+    TRY(choose_strategy(&zooms, invocation, &session.subject));
+    TRY(zooms ? collect_by_zooming(session.writer, invocation, &session.subject, session.name)
+              : collect(&session, criteria));
     TRY(culprit_writer_commit(session.writer, error));
     TRY(open_store(invocation, session.store));
     if (report)
@@ -130,7 +116,8 @@ const struct command command_run = {
                "columns TC_ID, arg1, arg2..., 'Expected value' and perhaps stdin.",
     .example = "--source mid.c --tests tests.csv",
     .options = (const enum option[]){SUBJECT_OPTIONS, OPTION_CRITERION, OPTION_ASK, OPTION_RESULTS,
-                                     LAB_OPTIONS, OPTION_OUTPUT_STORE, RANKING_OPTIONS,
-                                     FILTER_OPTIONS, OPTION_REPORT, COMMON_OPTIONS},
+                                     LAB_OPTIONS, OPTION_STRATEGY, ZOOM_OPTIONS, TOPOLOGY_OPTIONS,
+                                     OPTION_OUTPUT_STORE, RANKING_OPTIONS, FILTER_OPTIONS,
+                                     OPTION_REPORT, COMMON_OPTIONS},
     .run = run_run,
 };

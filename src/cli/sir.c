@@ -84,12 +84,10 @@ static culprit_status collect_version(void *data, size_t task, unsigned worker,
     const struct batch *batch = data;
     struct campaign *campaign = batch->campaign;
     const size_t index = batch->pending.items[task];
-    culprit_context *context = campaign->lab.context;
-    if (worker == 0 && context->on_progress)
-        context->on_progress(((double)(batch->job.release - campaign->releases.items) +
-                              (double)task / (double)batch->pending.count) /
-                                 (double)campaign->releases.count,
-                             context->progress_data);
+    (void)worker;
+    const double done = (double)(batch->job.release - campaign->releases.items) +
+                        (double)task / (double)batch->pending.count;
+    lab_report(&campaign->lab, done / (double)campaign->releases.count);
     const culprit_status status = write_part(batch, index, error);
     if (status != CULPRIT_OK)
         error_prefix(error, "%s", batch->versions.items[index]->name);

@@ -26,7 +26,7 @@ static bool filter_is_set(const struct filter *filter)
 bool reshaping_is_needed(const struct reshaping *reshaping)
 {
     return filter_is_set(&reshaping->components) || filter_is_set(&reshaping->tests) ||
-           reshaping->level != LEVEL_LINE;
+           reshaping->level != LEVEL_LINE || reshaping->zooming;
 }
 
 /* Names hold brackets, so a glob also matches its own text. */
@@ -217,11 +217,36 @@ static culprit_status apply_filters(culprit_spectrum **spectrum, const struct re
     return CULPRIT_OK;
 }
 
+/* A faulty line in a part that was pruned is not in the report. */
+static culprit_status replay_zooming(culprit_spectrum **spectrum, const struct zooming *zooming,
+                                     culprit_error *error)
+{
+    culprit_spectrum *lines = *spectrum;
+    SCOPED(mapping_release)
+    struct mapping mapping = {allocate(lines->components, sizeof *mapping.targets)};
+    SCOPED_FREE bool *is_pruned = allocate(lines->components, sizeof *is_pruned);
+    TRY_MEMORY(mapping.targets && is_pruned, error);
+    TRY(zoom_replay(mapping.targets, is_pruned, &mapping.names, lines, zooming, error));
+    mapping.count = (uint32_t)names_count(&mapping.names);
+    for (size_t i = 0; i < lines->faults.components.count; i++) {
+        uint32_t *component = &lines->faults.components.items[i];
+        *component = *component == NO_INDEX || is_pruned[*component] ? NO_INDEX : *component;
+    }
+    struct zoom_figures figures = lines->zoom;
+    const uint32_t missing = lines->faults.missing;
+    TRY(rebuild(spectrum, &mapping, &(struct filter){0}, error));
+    figures.pruned_faults = (*spectrum)->faults.missing - missing;
+    (*spectrum)->zoom = figures;
+    return CULPRIT_OK;
+}
+
 culprit_status spectrum_reshape(culprit_spectrum **spectrum, const struct reshaping *reshaping,
                                 culprit_error *error)
 {
     if (filter_is_set(&reshaping->components) || filter_is_set(&reshaping->tests))
         TRY(apply_filters(spectrum, reshaping, error));
+    if (reshaping->zooming)
+        return replay_zooming(spectrum, reshaping->zooming, error);
     if (reshaping->level == LEVEL_LINE)
         return CULPRIT_OK;
     SCOPED(mapping_release) struct mapping mapping = {0};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/scorer.h"
+#include "engine/zoom.h"
 
 struct patterns {
     const char *const *globs;
@@ -20,7 +21,9 @@ enum level { LEVEL_LINE, LEVEL_FUNCTION, LEVEL_FILE };
 struct reshaping {
     struct filter components, tests; /* a component also goes by its file's name */
     enum level level;
-    bool merge_coverage;      /* instead of scoring a function or file by its best line */
+    bool merge_coverage; /* instead of scoring a function or file by its best line */
+    const struct zooming
+        *zooming;             /* may be NULL; replaces the spectrum with the report of a replay */
     atomic_bool *has_dropped; /* may be NULL; set once the filters leave anything out */
 };
 

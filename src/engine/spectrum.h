@@ -25,6 +25,12 @@ struct faults {
     VECTOR(struct fault_place) places; /* those inside it: sorted, without repeats */
 };
 
+/* What dynamic code coverage took, beside a plain run. A hit is a probe that a test ran. */
+struct zoom_figures {
+    uint64_t components, hits, runs, pruned_faults;
+    uint64_t plain_components, plain_hits, plain_runs;
+};
+
 struct culprit_spectrum {
     culprit_context *context;
     char *name, *program, *criterion;
@@ -47,6 +53,8 @@ struct culprit_spectrum {
     /* Set when functions or files are ranked by their best line. `groups` has no matrix. */
     culprit_spectrum *groups;
     uint32_t *group_of;
+
+    struct zoom_figures zoom; /* zeros, unless it is the report of a replay */
 };
 
 DEFINE_DROP(culprit_spectrum, culprit_spectrum)

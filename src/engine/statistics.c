@@ -163,3 +163,41 @@ struct interval bootstrap_interval(const double a[RESAMPLES], const double b[RES
 {
     return (struct interval){lower_percentile(a, b), 0 - lower_percentile(b, a)};
 }
+
+struct spread spread_of(const double *values, size_t count)
+{
+    double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    const double mean = count ? sum / (double)count : NAN;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    return (struct spread){mean, count > 1 ? sqrt(squares / (double)(count - 1)) : NAN};
+}
+
+/* The regularized incomplete beta function, by its continued fraction (DLMF 8.17.22). */
+static double incomplete_beta(double x, double a, double b)
+{
+    enum { TERMS = 2000 };
+    if (x > (a + 1) / (a + b + 2))
+        return 1 - incomplete_beta(1 - x, b, a);
+    double tail = 1;
+    for (int term = TERMS; term > 0; term--) {
+        const double m = floor(term / 2.0);
+        const double top = term % 2 ? -(a + m) * (a + b + m) : m * (b - m);
+        tail = 1 + top * x / ((a + term - 1) * (a + term)) / tail;
+    }
+    int sign;
+    return exp(lgamma_r(a + b, &sign) - lgamma_r(a, &sign) - lgamma_r(b, &sign) + a * log(x) +
+               b * log1p(-x)) /
+           (a * tail);
+}
+
+struct t_test paired_t_test(const double *differences, size_t count)
+{
+    const struct spread spread = spread_of(differences, count);
+    const double t = spread.mean / (spread.deviation / sqrt((double)count)),
+                 freedom = (double)count - 1;
+    return (struct t_test){
+        t, isnan(t) ? NAN : incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5)};
+}

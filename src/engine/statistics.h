@@ -36,3 +36,16 @@ struct interval {
 
 /* The middle 95% of a - b. */
 struct interval bootstrap_interval(const double a[RESAMPLES], const double b[RESAMPLES]);
+
+struct spread {
+    double mean, deviation; /* of a sample; NaN where there are too few values */
+};
+
+struct spread spread_of(const double *values, size_t count);
+
+struct t_test {
+    double t, p; /* two-sided; NaN where the differences say nothing */
+};
+
+/* Student's test of whether paired differences have a mean of 0. */
+struct t_test paired_t_test(const double *differences, size_t count);

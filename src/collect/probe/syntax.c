@@ -351,7 +351,9 @@ culprit_status syntax_parse(struct syntax *syntax, const struct source *source,
         return fail_input(error, "libclang cannot read it with these flags");
     parser.file = parser.clang.getFile(parser.unit, parsing->path);
     keep_errors(&parser);
-    parser.clang.visitChildren(parser.clang.getTranslationUnitCursor(parser.unit), visit, &parser);
+    if (!parsing->wants_only_errors)
+        parser.clang.visitChildren(parser.clang.getTranslationUnitCursor(parser.unit), visit,
+                                   &parser);
     TRY_MEMORY(!parser.out_of_memory, error);
     return CULPRIT_OK;
 }

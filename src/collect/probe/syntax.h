@@ -73,6 +73,7 @@ struct parsing {
     const char *path;
     bool is_cxx, is_preprocessed;
     const struct names *flags; /* -std, and for raw source -I and -D */
+    bool wants_only_errors;
 };
 
 /* The source must outlive the syntax. */

@@ -163,7 +163,8 @@ static culprit_status note_source(struct wrapper *wrapper, size_t word)
         note_path(wrapper, EVENT_MADE, output);
     if (call->kinds[word] != WORD_C_SOURCE)
         return CULPRIT_OK;
-    buffer_printf(&wrapper->events, EVENT_COMPILED "\t%s\t%s", source, folder);
+    buffer_printf(&wrapper->events, EVENT_COMPILED "\t%s\t%s\t%s", source, call->words[word],
+                  folder);
     for (size_t i = 0; i < call->count; i++)
         if (call->kinds[i] == WORD_PREPROCESSOR || call->kinds[i] == WORD_STANDARD)
             buffer_printf(&wrapper->events, "\t%s", call->words[i]);

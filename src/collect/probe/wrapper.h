@@ -6,7 +6,7 @@
 /* A journal has a line for each event: one of these words, and then fields, with tabs between. */
 #define EVENT_MADE "made"         /* an output */
 #define EVENT_LINKED "linked"     /* an object */
-#define EVENT_COMPILED "compiled" /* a C source, its working folder, and what libclang needs */
+#define EVENT_COMPILED "compiled" /* a C source, its spelling, the working folder, and flags */
 #define EVENT_WARNING "warning"
 
 struct wrapping {

@@ -213,17 +213,22 @@ culprit_status catalog_begin_spectrum(culprit_builder **out, const struct catalo
                                  catalog->source_lines, error));
     /* Probes survive any ending, so a test that ran none of them truly ran none. */
     builder_excuse_empty_tests(*out);
-    const bool is_coarse = catalog->criterion >= CRITERION_FILE;
-    for (size_t i = 0; i < catalog->components.count; i++) {
-        const struct component *component = &catalog->components.items[i];
-        const char *file = catalog_shorten(catalog, catalog_text(catalog, component->file));
-        TRY(culprit_builder_add_component(*out, names_at(&catalog->names.names, i),
-                                          catalog->criterion == CRITERION_FOLDER ? NULL : file,
-                                          is_coarse ? NULL
-                                                    : catalog_text(catalog, component->function),
-                                          is_coarse ? 0 : component->line, error));
-    }
+    for (size_t i = 0; i < catalog->components.count; i++)
+        TRY(catalog_add_component(*out, catalog, i, error));
     return CULPRIT_OK;
+}
+
+culprit_status catalog_add_component(culprit_builder *builder, const struct catalog *catalog,
+                                     size_t index, culprit_error *error)
+{
+    const struct component *component = &catalog->components.items[index];
+    const char *file = catalog_shorten(catalog, catalog_text(catalog, component->file));
+    const bool is_coarse = catalog->criterion >= CRITERION_FILE;
+    return culprit_builder_add_component(builder, names_at(&catalog->names.names, index),
+                                         catalog->criterion == CRITERION_FOLDER ? NULL : file,
+                                         is_coarse ? NULL
+                                                   : catalog_text(catalog, component->function),
+                                         is_coarse ? 0 : component->line, error);
 }
 
 culprit_status add_outcome(culprit_builder *builder, const char *name,

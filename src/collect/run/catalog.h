@@ -60,6 +60,9 @@ MUST_CHECK culprit_status catalog_begin_spectrum(culprit_builder **out,
                                                  const struct catalog *catalog,
                                                  culprit_context *context, const char *name,
                                                  const char *program, culprit_error *error);
+MUST_CHECK culprit_status catalog_add_component(culprit_builder *builder,
+                                                const struct catalog *catalog, size_t index,
+                                                culprit_error *error);
 MUST_CHECK culprit_status add_outcome(culprit_builder *builder, const char *name,
                                       const struct projection *projection,
                                       const struct outcome *outcome, bool failed,

@@ -4,6 +4,7 @@
 #include "collect/run/station.h"
 #include "collect/support.h"
 
+#include <omp.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,6 +46,12 @@ void lab_warn(struct lab *lab, const char *format, ...)
     if (name_set_add(&lab->warnings, span_of(message)) >= known)
         lab->on_warning(message);
     pthread_mutex_unlock(&lab->lock);
+}
+
+void lab_report(const struct lab *lab, double fraction)
+{
+    if (lab->context->on_progress && omp_get_thread_num() == 0)
+        lab->context->on_progress(fraction, lab->context->progress_data);
 }
 
 bool lab_is_interrupted(const struct lab *lab)

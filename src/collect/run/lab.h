@@ -38,6 +38,9 @@ MUST_CHECK culprit_status lab_new_folder(struct lab *lab, char **out, unsigned *
 /* Each different message is given once. */
 void lab_warn(struct lab *lab, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Moves the progress bar, if this is the thread that may. */
+void lab_report(const struct lab *lab, double fraction);
+
 bool lab_is_interrupted(const struct lab *lab);
 
 #define fail_interrupted(error) fail(error, CULPRIT_IO_FAILED, "interrupted")

@@ -78,3 +78,50 @@ culprit_status subject_catalog(struct catalog *catalog, const struct subject *su
               "COMPILER'; CMake needs a fresh build folder"
             : "add --build with the command that builds it, or build it with CC='culprit cc'");
 }
+
+culprit_status subject_store(culprit_writer *writer, const struct subject *subject,
+                             const struct build *build, const struct outcomes *outcomes,
+                             enum criterion criterion, const char *program, bool is_alone,
+                             culprit_error *error)
+{
+    SCOPED_CATALOG(catalog);
+    TRY(subject_catalog(&catalog, subject, build, criterion, error));
+    SCOPED_FREE char *name = text_printf("%s%s%s", program, is_alone ? "" : "/",
+                                         is_alone ? "" : criterion_names[criterion]);
+    TRY_MEMORY(name, error);
+    if (!catalog.components.count)
+        lab_warn(subject->lab, "the program has no %s probes", criterion_names[criterion]);
+    SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    TRY(catalog_begin_spectrum(&builder, &catalog, subject->lab->context, name, program, error));
+    TRY(add_outcomes(builder, &catalog, &subject->suite, outcomes, error));
+    TRY(culprit_builder_finish(&spectrum, builder, error));
+    return culprit_writer_add(writer, spectrum, error);
+}
+
+static void keep_outcomes(struct outcomes *outcomes, const bool *kept)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < outcomes->count; i++) {
+        if (kept[i]) {
+            outcomes->items[left++] = outcomes->items[i];
+        } else {
+            free(outcomes->items[i].output);
+            free(outcomes->items[i].probes);
+        }
+    }
+    outcomes->count = left;
+}
+
+culprit_status subject_keep_passing(struct subject *subject, struct outcomes *outcomes,
+                                    culprit_error *error)
+{
+    SCOPED_FREE bool *kept = allocate(outcomes->count, sizeof *kept);
+    TRY_MEMORY(kept, error);
+    for (size_t i = 0; i < outcomes->count; i++)
+        kept[i] = outcomes->items[i].verdict == VERDICT_PASS;
+    suite_keep(&subject->suite, kept);
+    keep_outcomes(&subject->reference, kept);
+    keep_outcomes(outcomes, kept);
+    return CULPRIT_OK;
+}

@@ -40,3 +40,13 @@ static inline struct test_run subject_run(const struct subject *subject, const s
 MUST_CHECK culprit_status subject_catalog(struct catalog *catalog, const struct subject *subject,
                                           const struct build *build, enum criterion criterion,
                                           culprit_error *error);
+
+/* Stores a run as the version `program`, or as program/criterion unless `is_alone`. */
+MUST_CHECK culprit_status subject_store(culprit_writer *writer, const struct subject *subject,
+                                        const struct build *build, const struct outcomes *outcomes,
+                                        enum criterion criterion, const char *program,
+                                        bool is_alone, culprit_error *error);
+
+/* Drops the other tests from the suite, the reference and the outcomes. */
+MUST_CHECK culprit_status subject_keep_passing(struct subject *subject, struct outcomes *outcomes,
+                                               culprit_error *error);

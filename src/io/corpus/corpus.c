@@ -1,3 +1,4 @@
+#include "base/paths.h"
 #include "engine/limits.h"
 #include "io/corpus/private.h"
 
@@ -197,6 +198,28 @@ const char *culprit_corpus_name(const culprit_corpus *corpus, size_t index)
 const struct store *corpus_store_of(const culprit_corpus *corpus, size_t index)
 {
     return corpus->entries.items[index].store;
+}
+
+culprit_status corpus_find_near(const struct file **out, culprit_corpus *corpus, size_t index,
+                                const char *stem, culprit_error *error)
+{
+    const struct entry *entry = &corpus->entries.items[index];
+    const struct folder *own = entry->origin ? entry->origin->folder : NULL;
+    *out = own ? folder_find(own, stem) : NULL;
+    if (*out || (own && own->parent)) {
+        *out = *out ? *out : folder_find(own->parent, stem);
+        return CULPRIT_OK;
+    }
+    SCOPED_FREE char *path =
+        own ? path_join(*own->path ? own->path : ".", "..") : folder_of(store_name(entry->store));
+    TRY_MEMORY(path, error);
+    /* Above a table or a TCM file there is only some other program's folder. */
+    if (!is_folder(path) || (own && !entry->origin->format->find_in_folder))
+        return CULPRIT_OK;
+    struct folder *folder;
+    TRY(tree_scan(&folder, &corpus->tree, path, 0, error));
+    *out = folder_find(folder, stem);
+    return CULPRIT_OK;
 }
 
 culprit_status corpus_load(culprit_spectrum **out, const culprit_corpus *corpus, size_t index,

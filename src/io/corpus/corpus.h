@@ -33,6 +33,10 @@ DEFINE_DROP(culprit_corpus, culprit_corpus)
 /* NULL unless the version is in a store. */
 const struct store *corpus_store_of(const culprit_corpus *corpus, size_t index);
 
+/* The file called `stem` in a version's folder or the one above, or beside its store; or NULL. */
+MUST_CHECK culprit_status corpus_find_near(const struct file **out, culprit_corpus *corpus,
+                                           size_t index, const char *stem, culprit_error *error);
+
 struct visitor {
     bool needs_names;
     /* Roughly how large a result is, which bounds how many are made ahead of their turn. */

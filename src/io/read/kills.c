@@ -136,15 +136,11 @@ static culprit_status read_fault_matrix(struct kills *kills, struct stream *stre
     return CULPRIT_OK;
 }
 
-culprit_status kills_read(struct kills *kills, culprit_context *context, const char *path,
-                          culprit_error *error)
+culprit_status kills_read_file(struct kills *kills, culprit_context *context,
+                               const struct file *file, culprit_error *error)
 {
-    SCOPED(tree_release) struct tree tree;
-    tree_init(&tree, context);
-    struct file *file;
     SCOPED_STREAM(stream);
     struct span head;
-    TRY(tree_take_file(&file, &tree, path, error));
     TRY(stream_open(&stream, context, file, error));
     TRY(stream_peek(stream, 64, &head, error));
     if (span_contains(span_before(head, MIN(head.size, 64)), " listversions"))
@@ -155,8 +151,18 @@ culprit_status kills_read(struct kills *kills, culprit_context *context, const c
         return fail_input(error,
                           "%s: no test is in it; it needs a header of 'test' and the faults, and a "
                           "row of 0 and 1 for each test",
-                          path);
+                          file->path);
     return CULPRIT_OK;
+}
+
+culprit_status kills_read(struct kills *kills, culprit_context *context, const char *path,
+                          culprit_error *error)
+{
+    SCOPED(tree_release) struct tree tree;
+    tree_init(&tree, context);
+    struct file *file;
+    TRY(tree_take_file(&file, &tree, path, error));
+    return kills_read_file(kills, context, file, error);
 }
 
 void kills_release(struct kills *kills)

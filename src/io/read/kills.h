@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "engine/tile.h"
+#include "io/files/tree.h"
 
 #define KILL_CELLS_MAX ((uint64_t)1 << 34)
 
@@ -15,6 +16,8 @@ struct kills {
 
 MUST_CHECK culprit_status kills_read(struct kills *kills, culprit_context *context,
                                      const char *path, culprit_error *error);
+MUST_CHECK culprit_status kills_read_file(struct kills *kills, culprit_context *context,
+                                          const struct file *file, culprit_error *error);
 void kills_release(struct kills *kills);
 
 static inline uint64_t *kills_row(const struct kills *kills, size_t test)

@@ -8,19 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static culprit_status make_folders(char *path, culprit_error *error)
-{
-    for (char *end = path; *end;) {
-        end = strchrnul(end + 1, '/');
-        const char separator = *end;
-        *end = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return fail_system(error, "create the folder", path);
-        *end = separator;
-    }
-    return CULPRIT_OK;
-}
-
 culprit_status export_begin(struct export *export, const char *folder, culprit_error *error)
 {
     SCOPED_FREE char *path = span_copy(span_of(folder));

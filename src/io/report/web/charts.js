@@ -58,7 +58,7 @@ function boxPlot(groups, title) {
   return rowPlot(groups.map(({ name }) => name), largest, title, (row, x, y) => {
     const [low, median, high] = [0.25, 0.5, 0.75].map((share) => quantile(sorted[row], share));
     const isNear = (value) => value >= low - 1.5 * (high - low) && value <= high + 1.5 * (high - low);
-    const near = sorted[row].filter(isNear), colour = COLOURS[groups[row].colour || 0];
+    const near = sorted[row].filter(isNear), colour = COLOURS[(groups[row].colour || 0) % COLOURS.length];
     const box = { x: x(low), y: y - 7, width: Math.max(x(high) - x(low), 1), height: 14 };
     return [
       line(x(near[0]), y, x(low), y), line(x(high), y, x(near[near.length - 1]), y),
@@ -74,7 +74,7 @@ function boxPlot(groups, title) {
 /* Bars are {name, value, colour}. */
 function barPlot(bars, title, decimals) {
   return rowPlot(bars.map(({ name }) => name), Math.max(0, ...bars.map(({ value }) => value)), title, (row, x, y) => [
-    shape("rect", { x: x(0), y: y - 7, width: x(bars[row].value) - x(0), height: 14, fill: COLOURS[bars[row].colour || 0] }),
+    shape("rect", { x: x(0), y: y - 7, width: x(bars[row].value) - x(0), height: 14, fill: COLOURS[(bars[row].colour || 0) % COLOURS.length] }),
     label(x(bars[row].value) + 5, y, number(bars[row].value, decimals)),
   ]);
 }

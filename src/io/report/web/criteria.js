@@ -11,7 +11,7 @@ function show({ criteria, operators }) {
   const detection = operators.flatMap(({ name, detected }) =>
     criteria.map((criterion, colour) => ({ name: `${name} · ${criterion.name}`, value: detected[colour], colour })));
   const reach = criteria.flatMap((suites, colour) =>
-    criteria.map((other, i) => ({ name: `${suites.name} → ${other.name}`, value: suites.reach[i], colour })));
+    suites.reach.map((value, i) => ({ name: `${suites.name} → ${criteria[i].name}`, value, colour })));
   const rows = criteria.map(({ name, components, te, fde, pi }) => [name, components, mean(te), mean(fde), mean(pi)]);
   main.replaceChildren(
     section("Criteria", `Means over ${plural(criteria[0].te.length, "suite")} for each.`,
@@ -20,8 +20,10 @@ function show({ criteria, operators }) {
     section("Testing effort", "TE is the number of tests in a suite.", boxPlot(boxes("te"), "tests")),
     section("Performance index", "PI is the faults revealed for each test.", boxPlot(boxes("pi"), "faults per test")),
     section("Coverage reached", "What one criterion's suites cover of another, as a share of all that the pool covers.", barPlot(reach, "%", 1)),
-    section("Faults by operator", "The mutants that some test of the pool kills.", barPlot(faults, "faults", 0)),
-    section("Detection by operator", "The mean share of an operator's faults that a suite reveals.", barPlot(detection, "%", 1)));
+    ...(operators.length ? [
+      section("Faults by operator", "The mutants that some test of the pool kills.", barPlot(faults, "faults", 0)),
+      section("Detection by operator", "The mean share of an operator's faults that a suite reveals.", barPlot(detection, "%", 1)),
+    ] : []));
 }
 
 document.title = "Coverage criteria – culprit";

@@ -1,0 +1,131 @@
+#include "collect/mutate/schema.h"
+
+#include "base/paths.h"
+#include "collect/probe/instrument.h"
+
+/* Code from here on gets no probes. */
+#define OUR_OWN "\n#line 1 \"<culprit>\"\n"
+
+struct copy {
+    size_t mutant, start, end; /* its place in the text */
+};
+
+struct schema {
+    const struct mutable_file *file;
+    const struct mutant *mutants;
+    const bool *is_invalid;
+    size_t count;
+    struct buffer text;
+    VECTOR(struct copy) copies;
+};
+
+static void schema_release(struct schema *schema)
+{
+    buffer_release(&schema->text);
+    free(schema->copies.items);
+}
+
+static bool changes(const struct schema *schema, size_t index, const struct node *function)
+{
+    for (size_t i = 0; !schema->is_invalid[index] && i < schema->mutants[index].order; i++)
+        if (schema->mutants[index].mutations[i]->function == function)
+            return true;
+    return false;
+}
+
+/* The file's own text, under its own name and line numbers. */
+static void put_source(struct schema *schema, uint32_t start, uint32_t end,
+                       const struct mutant *mutant)
+{
+    buffer_printf(&schema->text, "\n#line %u ",
+                  source_line_at(&schema->file->source, start)->number);
+    put_c_string(&schema->text, span_of(schema->file->spelling));
+    buffer_append_char(&schema->text, '\n');
+    put_mutated(&schema->text, schema->file, start, end, mutant ? mutant : &(struct mutant){0});
+}
+
+static void put_dispatch(struct buffer *out, const struct node *function)
+{
+    buffer_printf(
+        out, OUR_OWN "if (__culprit_pick_%u()) { %s((__typeof__(&%s))__culprit_pick_%u())(",
+        function->start, function->is_void ? "" : "return ", function->name, function->start);
+    EACH_CHILD (parameter, function)
+        if (parameter->kind == NODE_PARAMETER)
+            buffer_printf(out, "%s%s", parameter == function->first ? "" : ", ", parameter->name);
+    buffer_printf(out, "); %s}", function->is_void ? "return; " : "");
+}
+
+static void put_function(struct schema *schema, const struct node *function)
+{
+    struct buffer *out = &schema->text;
+    const uint32_t inside = node_body(function)->start + 1,
+                   after_name = function->name_start + (uint32_t)strlen(function->name);
+    buffer_printf(out, OUR_OWN "static void *__culprit_pick_%u(void);", function->start);
+    put_source(schema, function->start, inside, NULL);
+    put_dispatch(out, function);
+    put_source(schema, inside, function->end, NULL);
+    buffer_printf(out, "\n#define __func__ \"%s\"", function->name);
+    const size_t first = schema->copies.count;
+    for (size_t i = 0; i < schema->count; i++) {
+        if (!changes(schema, i, function))
+            continue;
+        const size_t start = out->size;
+        put_source(schema, function->start, after_name, NULL);
+        buffer_printf(out, COPY_MARK "%zu", i);
+        put_mutated(out, schema->file, after_name, function->end, &schema->mutants[i]);
+        out->failed |= !vector_push(&schema->copies, (struct copy){i, start, out->size});
+    }
+    buffer_printf(out,
+                  "\n#undef __func__" OUR_OWN
+                  "static void *__culprit_pick_%u(void) { switch (__culprit_variant()) {\n",
+                  function->start);
+    for (size_t i = first; i < schema->copies.count; i++)
+        buffer_printf(out, "case %zu: return (void *)%s" COPY_MARK "%zu;\n",
+                      schema->copies.items[i].mutant + 1, function->name,
+                      schema->copies.items[i].mutant);
+    buffer_append_text(out, "} return 0; }");
+}
+
+static void put_file(struct schema *schema)
+{
+    const struct mutable_file *file = schema->file;
+    uint32_t copied = span_starts_with(span_of(file->source.text.data), "\xef\xbb\xbf") ? 3 : 0;
+    schema->text.size = schema->copies.count = 0;
+    buffer_append_text(&schema->text, OUR_OWN "static long __culprit_variant(void);");
+    EACH_CHILD (function, &file->syntax.root) {
+        size_t first = 0;
+        while (first < schema->count && !changes(schema, first, function))
+            first++;
+        if (first == schema->count)
+            continue;
+        put_source(schema, copied, function->start, NULL);
+        put_function(schema, function);
+        copied = function->end;
+    }
+    put_source(schema, copied, (uint32_t)file->source.text.size, NULL);
+    buffer_append_char(&schema->text, '\n');
+}
+
+culprit_status schema_write(const char *path, const struct mutable_file *file,
+                            const struct mutant *mutants, bool *is_invalid, size_t count,
+                            culprit_error *error)
+{
+    SCOPED(schema_release) struct schema schema = {file, mutants, is_invalid, count};
+    put_file(&schema);
+    TRY(write_whole_file(path, &schema.text, error));
+
+    /* Under the original's name, so that its includes are found. */
+    SCOPED(source_release) struct source source = {0};
+    SCOPED(syntax_release) struct syntax syntax = {0};
+    TRY(source_read(&source, path, false, error));
+    TRY(syntax_parse(
+        &syntax, &source,
+        &(struct parsing){file->path, .flags = &file->flags, .wants_only_errors = true}, error));
+    for (size_t i = 0; i < syntax.errors.count; i++)
+        for (const struct copy *copy = schema.copies.items;
+             copy < schema.copies.items + schema.copies.count; copy++)
+            is_invalid[copy->mutant] |= syntax.errors.items[i].offset >= copy->start &&
+                                        syntax.errors.items[i].offset < copy->end;
+    put_file(&schema);
+    return write_whole_file(path, &schema.text, error);
+}
