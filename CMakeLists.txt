@@ -7,6 +7,7 @@ project(culprit VERSION ${version} LANGUAGES C DESCRIPTION "Spectrum-based fault
 option(CULPRIT_TESTS "Build the tests and benchmarks, if CUnit is there" ON)
 option(CULPRIT_WERROR "Treat warnings as errors" OFF)
 option(CULPRIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CULPRIT_MPI "Support --mpi, if MPI is there" ON)
 option(CULPRIT_FUZZ "Build the libFuzzer target, with clang" OFF)
 option(CULPRIT_STATIC_HDF5 "Link the program with libhdf5.a, which starts 7 ms sooner" ON)
 
@@ -79,10 +80,22 @@ target_link_libraries(culprit_internal PUBLIC culprit_dependencies ${PROGRAM_HDF
 include(cmake/Collect.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(culprit_program ${program_sources})
+add_library(culprit_commands OBJECT ${program_sources})
+target_link_libraries(culprit_commands PRIVATE culprit_dependencies)
+add_executable(culprit_program $<TARGET_OBJECTS:culprit_commands>)
 target_link_libraries(culprit_program PRIVATE culprit_collect)
 add_dependencies(culprit_program culprit_support)
 set_target_properties(culprit_program PROPERTIES OUTPUT_NAME culprit)
+
+if(CULPRIT_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(CULPRIT_MPI AND MPI_C_FOUND)
+  add_library(culprit_mpi MODULE src/cli/mpi/transport.c)
+  target_link_libraries(culprit_mpi PRIVATE MPI::MPI_C)
+  set_target_properties(culprit_mpi PROPERTIES PREFIX "" OUTPUT_NAME mpi LIBRARY_OUTPUT_DIRECTORY support)
+  add_dependencies(culprit_program culprit_mpi)
+endif()
 
 add_library(culprit_h5zstd MODULE src/io/store/plugin.c src/io/store/filter.c)
 target_link_libraries(culprit_h5zstd PRIVATE culprit_hdf5_headers PkgConfig::ZSTD)

@@ -246,6 +246,37 @@ def research(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     )
 
 
+def methods(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    version = work.text(5000, 50000)
+    plain = culprit("rank", version, "--format", "csv")
+    reduced = culprit("rank", version, "--format", "csv", "--method", "reduce")
+    suites = culprit("suites", version, "--per-suite")
+    ranking = rows(reduced)
+    explained = {test for row in ranking for test in row["explains"].split()}
+    require(len(explained) == int(ranking[0]["ef"]) + int(ranking[0]["nf"]), "the basis")
+    covered = sum(row["ef"] != "0" or row["ep"] != "0" for row in ranking)
+    require(
+        sum(int(row["adds"]) for row in rows(culprit("suites", version))) == covered, "the suite"
+    )
+    times = medians(plain, reduced, suites, runs=9)
+    yield ratio(
+        "`rank --method reduce` / `rank`, on 5,000 × 50,000 text", times[1], times[0], at_most=5
+    )
+    yield ratio("25 suites from that text / `rank`", times[2], times[0], at_most=10)
+
+
+def cluster(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    if not (BUILD / "support/mpi.so").exists():
+        return
+    store = work.store(work.tree(48, 2000, 20000, 48))
+    job = culprit("eval", store, "--sample", 500, "--repeat", 150, "--threads", 1, "--mpi")
+    one, two = (
+        ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", n, *job] for n in (1, 2)
+    )
+    require(output(one) == output(two), "the ranks' output")
+    yield ratio("one MPI rank / two, of one thread each", *medians(one, two, runs=3), at_least=1.7)
+
+
 Benchmark = Callable[[Workloads, argparse.Namespace], Iterator[Figure]]
 BENCHMARKS: list[Benchmark] = [
     text,
@@ -258,6 +289,8 @@ BENCHMARKS: list[Benchmark] = [
     small,
     research,
     collection,
+    methods,
+    cluster,
     real,
 ]
 

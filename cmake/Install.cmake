@@ -8,6 +8,13 @@ install(TARGETS culprit EXPORT culprit)
 install(TARGETS culprit_h5zstd DESTINATION ${plugin_folder})
 install(DIRECTORY ${support_build}/ DESTINATION ${support_folder} USE_SOURCE_PERMISSIONS PATTERN compilers EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/installed-compilers/ DESTINATION ${support_folder}/compilers)
+add_custom_command(OUTPUT culprit.1 culprit.bash DEPENDS culprit_program
+                   COMMAND culprit_program help man > culprit.1
+                   COMMAND culprit_program help completion > culprit.bash)
+add_custom_target(culprit_manual ALL DEPENDS culprit.1 culprit.bash)
+install(FILES ${PROJECT_BINARY_DIR}/culprit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/culprit.bash RENAME culprit
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(FILES include/culprit.h TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples datasets TYPE DOC)

@@ -50,6 +50,13 @@ else()
   add_kernel_test(neon_emulated ${skip})
 endif()
 
+# With the shared HDF5, so that only our own allocations are made to fail.
+add_executable(culprit_with_faults faults/faults.c $<TARGET_OBJECTS:culprit_commands>
+               $<TARGET_OBJECTS:culprit_collect> ${library_objects})
+target_link_libraries(culprit_with_faults PRIVATE culprit_dependencies ${HDF5_C_LIBRARIES} ${CMAKE_DL_LIBS})
+target_link_options(culprit_with_faults PRIVATE -rdynamic
+                    LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+
 set(fuzz_sources fuzz/harness.c fuzz/mutated_store.c)
 add_executable(fuzz_replay fuzz/replay.c ${fuzz_sources})
 target_link_libraries(fuzz_replay PRIVATE culprit_collect)

@@ -16,7 +16,7 @@ void error_set_system(culprit_error *error, const char *action, const char *path
 void error_prefix(culprit_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* These are macros so that compilers can see that the result is never CULPRIT_OK. */
-#define fail(error, status, ...) (error_set(error, status, __VA_ARGS__), (status))
+#define fail(error, status, ...) (error_set(error, status, __VA_ARGS__), (culprit_status)(status))
 #define fail_input(error, ...) fail(error, CULPRIT_BAD_INPUT, __VA_ARGS__)
 #define fail_argument(error, ...) fail(error, CULPRIT_BAD_ARGUMENT, __VA_ARGS__)
 #define fail_limit(error, ...) fail(error, CULPRIT_OVER_LIMIT, __VA_ARGS__)

@@ -5,6 +5,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -139,4 +140,20 @@ culprit_status make_folders(char *path, culprit_error *error)
         *end = separator;
     }
     return CULPRIT_OK;
+}
+
+static int compare_entries(const struct dirent **a, const struct dirent **b)
+{
+    return compare_naturally((*a)->d_name, (*b)->d_name);
+}
+
+bool list_folder(struct names *paths, const char *folder, const char *glob)
+{
+    SCOPED_FREE struct dirent **entries = NULL;
+    const int count = scandir(folder, &entries, NULL, compare_entries);
+    bool added = true;
+    for (int i = 0; i < count; free(entries[i++]))
+        if (fnmatch(glob, entries[i]->d_name, FNM_PERIOD) == 0)
+            added = added && names_add_printf(paths, "%s/%s", folder, entries[i]->d_name);
+    return added;
 }

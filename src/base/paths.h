@@ -1,8 +1,7 @@
 /* Paths, and whole files and folders. */
 #pragma once
 
-#include "base/buffer.h"
-#include "base/text.h"
+#include "base/names.h"
 
 /* With links and dots resolved as far as the path exists. NULL if memory ran out. */
 MUST_CHECK char *absolute_path(const char *path);
@@ -24,6 +23,9 @@ bool is_folder(const char *path);
 
 /* With any that are missing above it. The path is changed meanwhile, and put back. */
 MUST_CHECK culprit_status make_folders(char *path, culprit_error *error);
+
+/* Appends the paths in a folder that match a glob, in natural order. */
+MUST_CHECK bool list_folder(struct names *paths, const char *folder, const char *glob);
 
 /* Replaces `out`. */
 MUST_CHECK culprit_status read_whole_file(struct buffer *out, const char *path, size_t limit,

@@ -1,7 +1,7 @@
 /* Commands, and what they share. */
 #pragma once
 
-#include "cli/options.h"
+#include "cli/cluster.h"
 #include "io/corpus/corpus.h"
 #include "io/write/table.h"
 
@@ -11,11 +11,13 @@ enum { EXIT_USAGE = 2 };
 struct invocation {
     struct arguments arguments;
     culprit_context *context;
-    culprit_corpus *corpus;  /* after open_inputs() */
-    size_t skipped;          /* inputs and versions that --keep-going left out */
-    struct zooming zooming;  /* after choose_zooming() */
-    char *source_root;       /* after choose_source_root() */
-    atomic_bool has_dropped; /* by --exclude and its like */
+    culprit_corpus *corpus; /* after open_inputs() */
+    size_t skipped;         /* inputs and versions that --keep-going left out */
+    struct cluster cluster;
+    struct saved_results *results; /* in place of the corpus, with --from-results */
+    struct zooming zooming;        /* after choose_zooming() */
+    char *source_root;             /* after choose_source_root() */
+    atomic_bool has_dropped;       /* by --exclude and its like */
     culprit_error *error;
 };
 
@@ -56,6 +58,10 @@ const struct command *command_at(size_t index);
 void print_overview(void);
 void print_command_help(const struct command *command);
 void print_input_help(void);
+void print_man_page(void);
+void print_completion(void);
+
+void results_free(struct saved_results *saved);
 
 /* Whether --select takes a version. */
 bool is_chosen(const struct invocation *invocation, const char *version);
@@ -90,9 +96,16 @@ MUST_CHECK culprit_status choose_formulas(formula_list *formulas,
                                           const char *otherwise, size_t *baseline);
 void formula_list_release(formula_list *formulas);
 
-/* Ranks the open inputs. */
-MUST_CHECK culprit_status print_ranking(struct invocation *invocation,
-                                        const formula_list *formulas);
+static inline bool wants_reduction(const struct invocation *invocation)
+{
+    return option_is(&invocation->arguments, OPTION_METHOD, "reduce") ||
+           option_is(&invocation->arguments, OPTION_RUN_METHOD, "reduce");
+}
+
+/* Ranks the open inputs. `order` may be NULL; otherwise it is that of their only version. */
+struct reordering;
+MUST_CHECK culprit_status print_ranking(struct invocation *invocation, const formula_list *formulas,
+                                        const struct reordering *order);
 
 /* That of --source-root, or else this one. */
 MUST_CHECK culprit_status choose_source_root(struct invocation *invocation, const char *otherwise);

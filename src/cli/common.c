@@ -31,6 +31,7 @@ struct corpus_options input_options(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
     return (struct corpus_options){
+        .shard = invocation->cluster.shard,
         .patterns = arguments->texts[OPTION_SELECT].items,
         .pattern_count = arguments->texts[OPTION_SELECT].count,
         .input_format = option_text(arguments, OPTION_INPUT_FORMAT),
@@ -120,7 +121,9 @@ culprit_status open_table(struct table *table, const struct invocation *invocati
     const struct arguments *arguments = &invocation->arguments;
     const enum table_format format = (enum table_format)option_number(
         arguments, OPTION_FORMAT, option_number(arguments, OPTION_RANKING_FORMAT, TABLE_PLAIN));
-    const char *path = option_text(arguments, OPTION_OUTPUT);
+    const char *path = cluster_is_follower(&invocation->cluster)
+                           ? "/dev/null"
+                           : option_text(arguments, OPTION_OUTPUT);
     TRY(table_open(table, format, span_is(span_of(path), "-") ? NULL : path, columns, count,
                    invocation->error));
     remove_on_interrupt(table->publication.partial_path);

@@ -1,5 +1,5 @@
 #include "cli/console.h"
-#include "cli/experiment.h"
+#include "cli/trials.h"
 #include "engine/statistics.h"
 
 #include <xxhash.h>
@@ -220,9 +220,10 @@ static culprit_status run_compare(struct invocation *invocation)
     TRY(experiment_init(&job.experiment, invocation, "all"));
     const struct study *study = &job.experiment.study;
     job.seed = study->seed;
+    TRY(open_trials(invocation, &job.experiment));
     TRY(choose_pairs(&job, error));
     TRY_MEMORY(job.series = allocate_zeroed(study_treatments(study), sizeof *job.series), error);
-    TRY(open_inputs(invocation));
+
     SCOPED_TABLE(table);
     TRY(open_table(&table, invocation, columns, COUNT_OF(columns)));
     if (table_is_for_people(&table) && study->dedup_count == 1) {
@@ -231,7 +232,7 @@ static culprit_status run_compare(struct invocation *invocation)
     }
     struct visitor visitor = trial_visitor(&job.experiment);
     visitor.consume = add_trial;
-    TRY(corpus_visit(invocation->corpus, &visitor, &job, error));
+    TRY(visit_trials(invocation, &job.experiment, &visitor, &job));
     if (!job.attendance.versions[CULPRIT_RANKED]) {
         attendance_report(&job.attendance);
         return fail_input(error,
@@ -257,7 +258,8 @@ const struct command command_compare = {
         "tends to be better. The difference is a's mean less b's, with a 95% bootstrap interval. "
         "With --dedup both, each formula's distinct tests are also compared with all its tests.",
     .example = "siemens.h5 -f 'mine=ef^2/(ep+nf+1),op2' --baseline ochiai",
-    .options = (const enum option[]){OPTION_BASELINE, OPTION_METRIC, EXPERIMENT_OPTIONS,
-                                     READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
+    .options =
+        (const enum option[]){OPTION_BASELINE, OPTION_METRIC, OPTION_FROM_RESULTS,
+                              EXPERIMENT_OPTIONS, READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_compare,
 };

@@ -18,7 +18,7 @@
 static bool is_quiet;
 static double started, last_drawn, furthest;
 static volatile sig_atomic_t bar_is_shown, has_doomed_file;
-static volatile sig_atomic_t interruption = -1, deferred_signal;
+static volatile sig_atomic_t interruption = -1, deferred_signal, is_holding;
 static char doomed_file[PATH_MAX];
 
 static void draw_progress(double fraction, void *data)
@@ -59,6 +59,10 @@ void console_clear(void)
 
 static void on_interrupt(int number)
 {
+    if (is_holding && interruption < 0) {
+        deferred_signal = number;
+        return;
+    }
     if (interruption >= 0 && !deferred_signal) {
         deferred_signal = number;
         if (eventfd_write(interruption, 1) == 0)
@@ -81,8 +85,14 @@ bool was_interrupted(void)
     return deferred_signal;
 }
 
+void hold_interrupts(void)
+{
+    is_holding = true;
+}
+
 void end_if_interrupted(void)
 {
+    is_holding = false;
     if (deferred_signal)
         on_interrupt(deferred_signal);
 }
@@ -91,6 +101,8 @@ void remove_on_interrupt(const char *path)
 {
     has_doomed_file = false;
     has_doomed_file = path && snprintf(doomed_file, PATH_MAX, "%s", path) < PATH_MAX;
+    if (interruption < 0)
+        end_if_interrupted();
 }
 
 void console_begin(culprit_context *context, bool quiet)

@@ -21,7 +21,8 @@ bool terminal_has_colour(void);
 /* Takes the progress bar off the screen. */
 void console_clear(void);
 
-/* Names the file to remove if a signal ends the process. */
+/* Signals wait from the first call to the second, which names the file that they must remove. */
+void hold_interrupts(void);
 void remove_on_interrupt(const char *path);
 
 /* From now on, a first signal only makes the returned descriptor readable, so that the command can

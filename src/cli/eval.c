@@ -34,7 +34,7 @@ static culprit_status run_eval(struct invocation *invocation)
                              "distinct tests, --sample or --level");
     SCOPED(experiment_release) struct experiment experiment = {0};
     TRY(experiment_init(&experiment, invocation, "all"));
-    TRY(open_inputs(invocation));
+    TRY(open_trials(invocation, &experiment));
     return option_given(&invocation->arguments, OPTION_PER_VERSION)
                ? eval_each_version(invocation, &experiment)
                : eval_summary(invocation, &experiment);
@@ -53,6 +53,7 @@ const struct command command_eval = {
     .example = "siemens.h5 -f ochiai,op2,hybrid --dedup both",
     .options =
         (const enum option[]){OPTION_PER_VERSION, OPTION_BY, EXPERIMENT_OPTIONS, OPTION_REPLAY,
-                              ZOOM_OPTIONS, READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
+                              ZOOM_OPTIONS, CLUSTER_OPTIONS, OPTION_FROM_RESULTS, READING_OPTIONS,
+                              TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_eval,
 };

@@ -1,7 +1,7 @@
 /* The two halves of the eval command. */
 #pragma once
 
-#include "cli/experiment.h"
+#include "cli/trials.h"
 
 MUST_CHECK culprit_status eval_summary(struct invocation *invocation,
                                        const struct experiment *experiment);

@@ -150,7 +150,7 @@ culprit_status eval_summary(struct invocation *invocation, const struct experime
     }
     struct visitor visitor = trial_visitor(experiment);
     visitor.consume = add_trial;
-    TRY(corpus_visit(invocation->corpus, &visitor, &summary, error));
+    TRY(visit_trials(invocation, experiment, &visitor, &summary));
 
     SCOPED_ROWS(rows, &table);
     for (size_t i = 0; i < summary.groups.count; i++)

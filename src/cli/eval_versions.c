@@ -103,6 +103,6 @@ culprit_status eval_each_version(struct invocation *invocation, const struct exp
     visitor.result_bytes = study_treatments(study) * study->repeats * ROW_BYTES_GUESS;
     visitor.produce = list_version;
     visitor.consume = print_version;
-    TRY(corpus_visit(invocation->corpus, &visitor, &job, invocation->error));
+    TRY(visit_trials(invocation, experiment, &visitor, &job));
     return finish_table(&job.table, invocation);
 }

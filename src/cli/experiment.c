@@ -25,7 +25,8 @@ culprit_status experiment_init(struct experiment *experiment, const struct invoc
     culprit_error *error = invocation->error;
     experiment->baseline = NO_BASELINE;
     TRY(choose_formulas(&experiment->formulas, invocation, default_formulas,
-                        &experiment->baseline));
+                        option_given(arguments, OPTION_FROM_RESULTS) ? NULL
+                                                                     : &experiment->baseline));
     const bool distinct_only = option_is(arguments, OPTION_DEDUP, "distinct");
     experiment->by_source_lines = option_is(arguments, OPTION_DENOMINATOR, "source");
     experiment->study = (struct study){
@@ -35,6 +36,7 @@ culprit_status experiment_init(struct experiment *experiment, const struct invoc
                    CULPRIT_DEDUP_DISTINCT},
         .dedup_count = option_is(arguments, OPTION_DEDUP, "both") ? 2 : 1,
         .ranks = option_is(arguments, OPTION_RANKS, "dense") ? RANKS_DENSE : RANKS_COMPETITION,
+        .reduces = option_is(arguments, OPTION_METHOD, "reduce"),
         .sample = option_number(arguments, OPTION_SAMPLE, 0),
         .seed = option_number(arguments, OPTION_SEED, 1),
         .repeats = option_number(arguments, OPTION_REPEAT, 1),

@@ -21,8 +21,8 @@ struct experiment {
 #define NO_BASELINE SIZE_MAX
 
 #define EXPERIMENT_OPTIONS                                                                         \
-    FORMULA_OPTIONS, OPTION_DEDUP, OPTION_DENOMINATOR, OPTION_RANKS, LEVEL_OPTIONS, OPTION_SAMPLE, \
-        OPTION_REPEAT, OPTION_SEED
+    FORMULA_OPTIONS, OPTION_METHOD, OPTION_DEDUP, OPTION_DENOMINATOR, OPTION_RANKS, LEVEL_OPTIONS, \
+        OPTION_SAMPLE, OPTION_REPEAT, OPTION_SEED
 
 MUST_CHECK culprit_status experiment_init(struct experiment *experiment,
                                           const struct invocation *invocation,

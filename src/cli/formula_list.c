@@ -94,7 +94,7 @@ static culprit_status add_all(struct choosing *job, const struct invocation *inv
     if (!job->formulas->count)
         TRY(add_list(job, otherwise));
     const char *baseline = option_text(&invocation->arguments, OPTION_BASELINE);
-    if (!baseline)
+    if (!baseline || option_given(&invocation->arguments, OPTION_FROM_RESULTS))
         return CULPRIT_OK;
     for (job->latest = 0; job->latest < job->formulas->count; job->latest++)
         if (formula_names_match(span_of(baseline), names_span(&job->names.names, job->latest)))
@@ -107,7 +107,7 @@ culprit_status choose_formulas(formula_list *formulas, const struct invocation *
 {
     struct choosing job = {.formulas = formulas, .error = invocation->error};
     const culprit_status status = add_all(&job, invocation, otherwise);
-    if (option_given(&invocation->arguments, OPTION_BASELINE))
+    if (baseline && option_given(&invocation->arguments, OPTION_BASELINE))
         *baseline = job.latest;
     name_set_release(&job.names);
     return status;

@@ -40,11 +40,20 @@ static void release_spectrum(void *result)
 culprit_status store_inputs(struct invocation *invocation)
 {
     culprit_error *error = invocation->error;
-    const char *path = option_text(&invocation->arguments, OPTION_OUTPUT_STORE);
-    if (!path || strcmp(path, "-") == 0)
+    const char *output = option_text(&invocation->arguments, OPTION_OUTPUT_STORE);
+    if (!output || strcmp(output, "-") == 0)
         return fail_argument(error, "name the store to write with -o STORE.h5");
     TRY(open_inputs(invocation));
+    SCOPED_FREE char *path = NULL;
+    TRY(cluster_store_path(&path, &invocation->cluster, output, error));
+    const text_list *inputs = &invocation->arguments.inputs;
+    if (invocation->cluster.transport &&
+        corpus_is_stored_in(invocation->corpus, inputs->items, inputs->count, path)) {
+        say_note("kept %s, which an earlier run finished", path);
+        return CULPRIT_OK;
+    }
     SCOPED(culprit_writer_drop) culprit_writer *writer = NULL;
+    hold_interrupts();
     TRY(culprit_writer_new(&writer, invocation->context, path, error));
     remove_on_interrupt(writer_partial_path(writer));
 
@@ -79,7 +88,7 @@ const struct command command_import = {
         "kept once, and nothing is lost. An existing store is replaced only once the new one "
         "is complete.",
     .example = "datasets/siemens/siemens.tar.zst -o siemens.h5",
-    .options = (const enum option[]){OPTION_OUTPUT_STORE, OPTION_KEEP_GOING, READING_OPTIONS,
-                                     COMMON_OPTIONS},
+    .options = (const enum option[]){OPTION_OUTPUT_STORE, OPTION_KEEP_GOING, CLUSTER_OPTIONS,
+                                     READING_OPTIONS, COMMON_OPTIONS},
     .run = store_inputs,
 };

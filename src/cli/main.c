@@ -75,9 +75,15 @@ static culprit_status invoke(const struct command *command, struct invocation *i
     options.pin_threads = 1;
     TRY(culprit_context_new(&invocation->context, &options, invocation->error));
     console_begin(invocation->context, option_given(arguments, OPTION_QUIET));
+    TRY(cluster_begin(&invocation->cluster, arguments, invocation->context, invocation->error));
     if (option_given(arguments, OPTION_AGGREGATE) && !option_given(arguments, OPTION_LEVEL))
         return fail_argument(invocation->error,
                              "--aggregate needs --level function or --level file");
+    if (wants_reduction(invocation) && option_number(arguments, OPTION_LEVEL, 0) &&
+        !option_is(arguments, OPTION_AGGREGATE, "merge"))
+        return fail_argument(
+            invocation->error,
+            "--method reduce needs each suspect's own coverage; add --aggregate merge");
     TRY(command->run(invocation));
     if ((option_given(arguments, OPTION_EXCLUDE) ||
          option_given(arguments, OPTION_EXCLUDE_TESTS)) &&
@@ -91,13 +97,16 @@ static int run_command(const struct command *command, int count, char **words)
 {
     culprit_error error = {0};
     struct invocation invocation = {.error = &error};
-    const culprit_status status = invoke(command, &invocation, count, words);
+    const culprit_status status =
+        cluster_end(&invocation.cluster, invoke(command, &invocation, count, words), &error);
     console_clear();
-    if (status != CULPRIT_OK && !was_interrupted())
+    if (status != CULPRIT_OK && *error.message && !was_interrupted())
         say_error("%s", error.message);
-    if (status == CULPRIT_BAD_ARGUMENT)
+    if (status == CULPRIT_BAD_ARGUMENT && *error.message)
         fprintf(stderr, "usage: culprit %s %s; see 'culprit %s --help'\n", command->name,
                 command->operands, command->name);
+    cluster_leave(&invocation.cluster);
+    results_free(invocation.results);
     culprit_corpus_free(invocation.corpus);
     culprit_context_free(invocation.context);
     free(invocation.source_root);
@@ -114,6 +123,10 @@ static int run_help(const char *topic)
         print_overview();
     } else if (strcmp(topic, "inputs") == 0) {
         print_input_help();
+    } else if (strcmp(topic, "man") == 0) {
+        print_man_page();
+    } else if (strcmp(topic, "completion") == 0) {
+        print_completion();
     } else {
         const struct command *command = find_command(topic);
         if (!command)

@@ -157,6 +157,21 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_METHOD] =
         {"method", 0, VALUE_CHOICE, "plain|reduce",
          "rank by score alone, or put first the suspects that explain different failures"},
+    [OPTION_RUN_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|mutation",
+                           "rank by score alone, or put first the suspects that explain different "
+                           "failures, or those whose mutants mend them"},
+    [OPTION_SIR_METHOD] =
+        {"method", 0, VALUE_CHOICE, "plain|mutation",
+         "also print where each fault ranks, plainly and after mutating the suspects"},
+    [OPTION_BUDGET] = {"budget", 0, VALUE_POSITIVE, "MUTANTS",
+                       "how many that method may try; 600 by default"},
+    [OPTION_MPI] = {"mpi", 0, VALUE_NONE, NULL,
+                    "share the versions among the ranks of mpirun; a store's -o is then a folder"},
+    [OPTION_SHARD] = {"shard", 0, VALUE_TEXT, "I/N",
+                      "take only share I of N, from 1, as one job of an array"},
+    [OPTION_FROM_RESULTS] =
+        {"from-results", 0, VALUE_NONE, NULL,
+         "the inputs are CSV files from 'eval --per-version', such as those of shards"},
     [OPTION_MACHINE] = {"machine", 0, VALUE_NONE, NULL,
                         "show the kernel, threads and memory chosen here"},
     [OPTION_THREADS] = {"threads", 0, VALUE_POSITIVE, "N",

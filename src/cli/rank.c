@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/console.h"
-#include "engine/ranking.h"
+#include "engine/reorder.h"
 #include "io/report/sources.h"
 #include "io/write/sarif.h"
 
@@ -15,7 +15,7 @@ static const struct column columns[] = {
     {"ep", 0},
     {"nf", 0},
     {"np", 0},
-    {"source", TEXT_COLUMN, SHOWN_IF_FILLED}, /* in a plain table only */
+
 };
 
 enum {
@@ -23,7 +23,8 @@ enum {
     TRAILING_CELLS = 7,
     PLAIN_TOP = 20,
     ROW_BYTES_GUESS = 100,
-    SOURCE_SHOWN_MAX = 200
+    SOURCE_SHOWN_MAX = 200,
+    TESTS_NAMED = 3
 };
 
 struct rank_job {
@@ -33,6 +34,8 @@ struct rank_job {
     culprit_dedup dedup;
     uint64_t top;
     const char *source_root;
+    bool reduces;
+    const struct reordering *order;
 };
 
 struct ranked_version {
@@ -72,6 +75,11 @@ static void put_source(struct rows *rows, struct sources *sources, const culprit
     rows_text(rows, span_of(buffer_text(&text)));
 }
 
+static size_t count_listed(const culprit_ranking *ranking, uint64_t top)
+{
+    return top < ranking->size ? ranking_tie_at(ranking, top - 1)->end : ranking->size;
+}
+
 static void list_for_sarif(struct rows *rows, const culprit_counts *counts,
                            const culprit_formula *formula, const culprit_ranking *ranking,
                            size_t listed)
@@ -97,8 +105,7 @@ static culprit_status list_suspects(struct rows *rows, const culprit_counts *cou
     }
     SCOPED(culprit_ranking_drop) culprit_ranking *ranking = NULL;
     TRY(culprit_rank(&ranking, counts, formula, error));
-    const size_t listed =
-        top < ranking->size ? ranking_tie_at(ranking, top - 1)->end : ranking->size;
+    const size_t listed = count_listed(ranking, top);
     if (rows->table->format == TABLE_SARIF) {
         list_for_sarif(rows, counts, formula, ranking, listed);
         return CULPRIT_OK;
@@ -133,6 +140,58 @@ static culprit_status list_suspects(struct rows *rows, const culprit_counts *cou
     return CULPRIT_OK;
 }
 
+/* The ranks are the method's, and the scores still the formula's. */
+static culprit_status list_reordered(struct rows *rows, const culprit_counts *counts,
+                                     const culprit_formula *formula, const struct reordering *order,
+                                     uint64_t top, struct sources *sources, culprit_error *error)
+{
+    const culprit_spectrum *spectrum = counts->spectrum;
+    SCOPED(culprit_ranking_drop) culprit_ranking *scored = NULL, *ranking = NULL;
+    TRY(culprit_rank(&scored, counts, formula, error));
+    TRY(reordering_rank(&ranking, order, spectrum, error));
+    for (size_t position = 0; position < count_listed(ranking, top); position++) {
+        char spare[SPARE_NAME_BYTES];
+        const uint32_t component = ranking->order[position].component,
+                       class = counts_class_of(counts, component);
+        const culprit_tally tally = counts_class_tally(counts, class);
+        struct tie tie = *ranking_tie_at(ranking, position);
+        tie.score = scored->ties.items[scored->tie_of_class[class]].score;
+        if (rows->table->format == TABLE_SARIF) {
+            if (tally.ef)
+                sarif_put_suspect(rows, spectrum, culprit_formula_name(formula), component, &tie,
+                                  tally);
+            continue;
+        }
+        rows_text(rows, span_of(spectrum->name));
+        rows_text(rows, span_of(culprit_formula_name(formula)));
+        rows_text(rows, spectrum_component_label(spectrum, component, spare));
+        put_class(rows, &tie, tally);
+        rows_text(rows, order->note_of[component] == NO_INDEX
+                            ? span_of("")
+                            : names_span(&order->notes, order->note_of[component]));
+        if (rows->table->format == TABLE_PLAIN)
+            put_source(rows, sources, spectrum, component);
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status list_formula(struct rows *rows, const struct rank_job *job,
+                                   const culprit_counts *counts, const culprit_formula *formula,
+                                   struct sources *sources, culprit_error *error)
+{
+    if (!job->reduces && !job->order)
+        return list_suspects(rows, counts, formula, job->top, sources, error);
+    SCOPED_REORDERING(reduced);
+    SCOPED(weights_release) struct weights weights = {0};
+    if (job->reduces) {
+        TRY(weights_init(&weights, counts->spectrum, NULL, 0, job->dedup, error));
+        TRY(reduce(&reduced, counts, &weights, formula,
+                   table_is_for_people(&job->table) ? TESTS_NAMED : SIZE_MAX, error));
+    }
+    return list_reordered(rows, counts, formula, job->order ? job->order : &reduced, job->top,
+                          sources, error);
+}
+
 static culprit_status rank_version(void *data, size_t index, culprit_spectrum **spectrum,
                                    void *result, culprit_error *error)
 {
@@ -147,8 +206,7 @@ static culprit_status rank_version(void *data, size_t index, culprit_spectrum **
     TRY(culprit_count(&counts, *spectrum, job->dedup, error));
     SCOPED(sources_release) struct sources sources = {job->source_root};
     for (size_t i = 0; i < job->formulas->count; i++)
-        TRY(list_suspects(&version->rows, counts, job->formulas->items[i], job->top, &sources,
-                          error));
+        TRY(list_formula(&version->rows, job, counts, job->formulas->items[i], &sources, error));
     return CULPRIT_OK;
 }
 
@@ -167,13 +225,23 @@ static void release_job(struct rank_job *job)
     table_release(&job->table);
 }
 
-culprit_status print_ranking(struct invocation *invocation, const formula_list *formulas)
+culprit_status print_ranking(struct invocation *invocation, const formula_list *formulas,
+                             const struct reordering *order)
 {
     const struct arguments *arguments = &invocation->arguments;
-    SCOPED(release_job) struct rank_job job = {.formulas = formulas};
+    SCOPED(release_job)
+    struct rank_job job = {
+        .formulas = formulas, .reduces = wants_reduction(invocation), .order = order};
     const bool plain = option_number(arguments, OPTION_RANKING_FORMAT, TABLE_PLAIN) == TABLE_PLAIN;
     TRY(choose_source_root(invocation, "."));
-    TRY(open_table(&job.table, invocation, columns, COUNT_OF(columns) - !plain));
+    struct column all[COUNT_OF(columns) + 2];
+    size_t count = COUNT_OF(columns);
+    memcpy(all, columns, sizeof columns);
+    if (job.reduces || order)
+        all[count++] = (struct column){order ? "mutant" : "explains", TEXT_COLUMN};
+    if (plain)
+        all[count++] = (struct column){"source", TEXT_COLUMN, SHOWN_IF_FILLED};
+    TRY(open_table(&job.table, invocation, all, count));
     job.source_root = invocation->source_root;
     job.corpus = invocation->corpus;
     job.dedup = chosen_dedup(invocation);
@@ -201,7 +269,7 @@ static culprit_status run_rank(struct invocation *invocation)
     SCOPED(formula_list_release) formula_list formulas = {0};
     TRY(choose_formulas(&formulas, invocation, "ochiai", NULL));
     TRY(open_inputs(invocation));
-    return print_ranking(invocation, &formulas);
+    return print_ranking(invocation, &formulas, NULL);
 }
 
 const struct command command_rank = {
@@ -213,7 +281,7 @@ const struct command command_rank = {
         "otherwise. ef and ep are the failing and passing tests that ran a component; nf and "
         "np are those that did not. Components that tie share a best and a worst rank.",
     .example = "siemens.h5 --select tcas/v1 -f ochiai,dstar2 --top 5",
-    .options =
-        (const enum option[]){RANKING_OPTIONS, READING_OPTIONS, OPTION_OUTPUT, COMMON_OPTIONS},
+    .options = (const enum option[]){RANKING_OPTIONS, OPTION_METHOD, READING_OPTIONS, OPTION_OUTPUT,
+                                     COMMON_OPTIONS},
     .run = run_rank,
 };

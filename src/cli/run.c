@@ -3,6 +3,7 @@
 #include "cli/console.h"
 #include "cli/zooming.h"
 
+#include "collect/mutate/repair.h"
 #include "io/read/sheet.h"
 #include "io/store/store.h"
 
@@ -12,11 +13,16 @@ struct session {
     struct subject subject;
     char *name, *store;
     culprit_writer *writer;
+    formula_list formulas;
+    bool mutates;
+    struct repair_search search;
 };
 
 static void session_release(struct session *session)
 {
     culprit_corpus_free(TAKE(session->invocation->corpus));
+    repair_search_release(&session->search);
+    formula_list_release(&session->formulas);
     culprit_writer_free(session->writer);
     subject_release(&session->subject);
     lab_release(&session->lab);
@@ -34,12 +40,62 @@ static culprit_status find_sources(struct session *session, const struct build *
     return choose_source_root(session->invocation, catalog.root);
 }
 
+/* Mutants are of the lines as they are, and are judged as the tests were. */
+static culprit_status check_method(const struct session *session, unsigned criteria)
+{
+    static const enum option obstacles[] = {OPTION_ASK, OPTION_DISTINCT, OPTION_LEVEL,
+                                            FILTER_OPTIONS};
+    const struct arguments *arguments = &session->invocation->arguments;
+    culprit_error *error = session->invocation->error;
+    if (!session->mutates)
+        return option_given(arguments, OPTION_BUDGET)
+                   ? fail_argument(error, "--budget needs --method mutation")
+                   : CULPRIT_OK;
+    for (size_t i = 0; i < COUNT_OF(obstacles); i++)
+        if (option_given(arguments, obstacles[i]))
+            return fail_argument(
+                error,
+                "--method mutation cannot go with --%s; --probes and --only choose code and tests",
+                option_specs[obstacles[i]].name);
+    if (criteria != ONLY(CRITERION_LINE) || session->formulas.count > 1 ||
+        !(option_given(arguments, OPTION_SOURCE) || option_given(arguments, OPTION_BUILD)))
+        return fail_argument(error,
+                             "--method mutation needs lines, one formula, and --source or --build");
+    return CULPRIT_OK;
+}
+
+static culprit_status mutate_suspects(struct session *session, const struct build *build,
+                                      const struct outcomes *outcomes)
+{
+    culprit_error *error = session->invocation->error;
+    const struct subject *subject = &session->subject;
+    SCOPED_CATALOG(lines);
+    SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    TRY(subject_catalog(&lines, subject, build, CRITERION_LINE, error));
+    TRY(catalog_begin_spectrum(&builder, &lines, session->lab.context, session->name, NULL, error));
+    TRY(add_outcomes(builder, &lines, &subject->suite, outcomes, error));
+    TRY(culprit_builder_finish(&spectrum, builder, error));
+    session->search = (struct repair_search){
+        subject,
+        &subject->recipe,
+        build,
+        build->name,
+        &lines,
+        outcomes,
+        spectrum,
+        session->formulas.items[0],
+        option_number(&session->invocation->arguments, OPTION_BUDGET, USUAL_BUDGET)};
+    return search_for_repairs(&session->search, error);
+}
+
 static culprit_status collect(struct session *session, unsigned criteria)
 {
     culprit_error *error = session->invocation->error;
     SCOPED_BUFFER(rules);
     SCOPED_BUILD(build);
     SCOPED_OUTCOMES(outcomes);
+    buffer_append_text(&rules, session->mutates ? "count-loops\n" : "");
     TRY(choose_rules(&rules, criteria, session->invocation));
     TRY(subject_build(&session->subject, &build, buffer_text(&rules), error));
     struct test_run run = subject_run(&session->subject, &build);
@@ -51,6 +107,8 @@ static culprit_status collect(struct session *session, unsigned criteria)
         if (criteria & ONLY(criterion))
             TRY(subject_store(session->writer, &session->subject, &build, &outcomes, criterion,
                               session->name, criteria == ONLY(criterion), error));
+    if (session->mutates)
+        TRY(mutate_suspects(session, &build, &outcomes));
     return find_sources(session, &build, criteria);
 }
 
@@ -72,7 +130,7 @@ static culprit_status run_run(struct invocation *invocation)
     culprit_error *error = invocation->error;
     const char *output = option_text(&invocation->arguments, OPTION_OUTPUT_STORE);
     SCOPED(session_release) struct session session = {invocation};
-    SCOPED(formula_list_release) formula_list formulas = {0};
+
     const char *report = option_text(&invocation->arguments, OPTION_REPORT);
     unsigned criteria;
     TRY(check_report_path(report, error));
@@ -85,7 +143,9 @@ static culprit_status run_run(struct invocation *invocation)
             results);
     TRY(choose_zooming(invocation));
     TRY(choose_criteria(&criteria, invocation));
-    TRY(choose_formulas(&formulas, invocation, "ochiai", NULL));
+    session.mutates = option_is(&invocation->arguments, OPTION_RUN_METHOD, "mutation");
+    TRY(choose_formulas(&session.formulas, invocation, session.mutates ? "op2" : "ochiai", NULL));
+    TRY(check_method(&session, criteria));
     TRY(open_subject(&session.subject, &session.lab, invocation));
     TRY_MEMORY((session.name = subject_name(&session.subject)) &&
                    (session.store = output ? span_copy(span_of(output))
@@ -100,7 +160,15 @@ static culprit_status run_run(struct invocation *invocation)
     TRY(open_store(invocation, session.store));
     if (report)
         TRY(report_lines(invocation, report));
-    return print_ranking(invocation, &formulas);
+    TRY(print_ranking(invocation, &session.formulas,
+                      session.mutates ? &session.search.order : NULL));
+    if (session.mutates)
+        say_note("tried %zu mutant%s%s", session.search.mutants_tried,
+                 plural(session.search.mutants_tried),
+                 session.search.hint.size ? "; this one makes failing tests pass:" : "");
+    if (!option_given(&invocation->arguments, OPTION_QUIET))
+        say_text(span_of(buffer_text(&session.search.hint)));
+    return CULPRIT_OK;
 }
 
 const struct command command_run = {
@@ -115,9 +183,10 @@ const struct command command_run = {
                "coverage. A sheet of tests has the "
                "columns TC_ID, arg1, arg2..., 'Expected value' and perhaps stdin.",
     .example = "--source mid.c --tests tests.csv",
-    .options = (const enum option[]){SUBJECT_OPTIONS, OPTION_CRITERION, OPTION_ASK, OPTION_RESULTS,
-                                     LAB_OPTIONS, OPTION_STRATEGY, ZOOM_OPTIONS, TOPOLOGY_OPTIONS,
-                                     OPTION_OUTPUT_STORE, RANKING_OPTIONS, FILTER_OPTIONS,
-                                     OPTION_REPORT, COMMON_OPTIONS},
+    .options =
+        (const enum option[]){SUBJECT_OPTIONS, OPTION_CRITERION, OPTION_ASK, OPTION_RESULTS,
+                              LAB_OPTIONS, OPTION_RUN_METHOD, OPTION_BUDGET, OPTION_STRATEGY,
+                              ZOOM_OPTIONS, TOPOLOGY_OPTIONS, OPTION_OUTPUT_STORE, RANKING_OPTIONS,
+                              FILTER_OPTIONS, OPTION_REPORT, COMMON_OPTIONS},
     .run = run_run,
 };

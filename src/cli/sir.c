@@ -11,12 +11,14 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const struct column columns[] = {
-    {"version", TEXT_COLUMN}, {"tests", 0},     {"failing", 0},
-    {"matrix_failing", 0},    {"agreement", 2}, {"fault_lines", TEXT_COLUMN},
+    {"version", TEXT_COLUMN}, {"tests", 0},         {"failing", 0},
+    {"matrix_failing", 0},    {"agreement", 2},     {"fault_lines", TEXT_COLUMN},
+    {"plain_rank", 1},        {"mutation_rank", 1}, /* with that method */
 };
 
 struct campaign {
@@ -28,6 +30,9 @@ struct campaign {
     culprit_writer *writer;
     struct table table;
     uint64_t versions, resumed, cells, agreeing;
+    uint64_t cost_before, total_cost;
+    formula_list formulas; /* one, for the mutation method */
+    double top1[2], top5[2];
 };
 
 /* The versions of one release that were asked for. */
@@ -42,6 +47,7 @@ struct batch {
 
 static void campaign_release(struct campaign *campaign)
 {
+    formula_list_release(&campaign->formulas);
     table_release(&campaign->table);
     culprit_writer_free(campaign->writer);
     lab_release(&campaign->lab);
@@ -60,12 +66,45 @@ static void batch_release(struct batch *batch)
     kills_release(&batch->kills);
 }
 
+#define PLACEMENTS_ENDING ".ranks"
+
+static culprit_status save_placements(const struct batch *batch, size_t index,
+                                      const struct sir_trial *trial, culprit_error *error)
+{
+    struct placement placements[2];
+    SCOPED_FREE char *path = text_printf("%s" PLACEMENTS_ENDING, names_at(&batch->parts, index));
+    SCOPED_BUFFER(bytes);
+    TRY_MEMORY(path, error);
+    TRY(sir_place_fault(placements, &batch->job, batch->versions.items[index], trial, error));
+    buffer_append(&bytes, placements, sizeof placements);
+    return publish_text(path, &bytes, error);
+}
+
+static culprit_status put_placements(struct rows *rows, struct campaign *campaign, const char *part,
+                                     culprit_error *error)
+{
+    struct placement placements[2] = {0};
+    SCOPED_FREE char *path = text_printf("%s" PLACEMENTS_ENDING, part);
+    SCOPED_BUFFER(bytes);
+    TRY_MEMORY(path, error);
+    TRY(read_whole_file(&bytes, path, sizeof placements, error));
+    memcpy(placements, bytes.data, bytes.size);
+    for (size_t i = 0; i < COUNT_OF(placements); i++) {
+        rows_real(rows, placements[i].tied ? expected_rank(&placements[i]) : NAN);
+        campaign->top1[i] += placements[i].tied ? chance_in_top(&placements[i], 1) : 0;
+        campaign->top5[i] += placements[i].tied ? chance_in_top(&placements[i], 5) : 0;
+    }
+    return CULPRIT_OK;
+}
+
 static culprit_status write_part(const struct batch *batch, size_t index, culprit_error *error)
 {
     const struct sir_version *version = batch->versions.items[index];
     SCOPED(sir_trial_release) struct sir_trial trial = {0};
     SCOPED(culprit_writer_drop) culprit_writer *writer = NULL;
     TRY(sir_run_version(&trial, &batch->job, version, error));
+    if (batch->job.formula)
+        TRY(save_placements(batch, index, &trial, error));
     TRY(culprit_writer_new(&writer, batch->campaign->lab.context, names_at(&batch->parts, index),
                            error));
     for (enum criterion criterion = 0; criterion < CRITERIA; criterion++) {
@@ -126,9 +165,10 @@ static void put_agreement(struct rows *rows, struct batch *batch, const struct s
     rows_real(rows, 100.0 * (double)agreeing / (double)compared);
 }
 
-static culprit_status put_version(struct batch *batch, const struct sir_version *version,
+static culprit_status put_version(struct batch *batch, size_t index,
                                   const culprit_spectrum *spectrum, culprit_error *error)
 {
+    const struct sir_version *version = batch->versions.items[index];
     SCOPED_ROWS(rows, &batch->campaign->table);
     SCOPED_BUFFER(faults);
     for (size_t i = 0; i < names_count(&spectrum->faults.names); i++) {
@@ -142,6 +182,10 @@ static culprit_status put_version(struct batch *batch, const struct sir_version 
     rows_count(&rows, spectrum->failing);
     put_agreement(&rows, batch, version, spectrum);
     rows_text(&rows, span_of(buffer_text(&faults)));
+    if (batch->job.formula)
+        TRY(put_placements(&rows, batch->campaign, names_at(&batch->parts, index), error));
+    if (cluster_is_follower(&batch->campaign->invocation->cluster))
+        return cluster_post(&batch->campaign->invocation->cluster, &rows.text, error);
     return table_append(&batch->campaign->table, &rows, error);
 }
 
@@ -161,10 +205,39 @@ static culprit_status join_part(struct batch *batch, size_t index, culprit_error
         TRY(culprit_writer_add(campaign->writer, spectrum, error));
         if (campaign->criteria & ONLY(CRITERION_LINE) ? strcmp(spectrum->criterion, "line") == 0
                                                       : i == 0)
-            TRY(put_version(batch, batch->versions.items[index], spectrum, error));
+            TRY(put_version(batch, index, spectrum, error));
     }
     campaign->versions++;
     return CULPRIT_OK;
+}
+
+static culprit_status take_row(void *table, struct span text, culprit_error *error)
+{
+    SCOPED_ROWS(rows, table);
+    buffer_append(&rows.text, text.data, text.size);
+    return table_append(table, &rows, error);
+}
+
+/* In tests, of which a build is worth some hundreds. */
+static uint64_t version_cost(const struct sir_release *release)
+{
+    SCOPED_BUFFER(text);
+    uint64_t cost = 500;
+    if (release->universe && read_whole_file(&text, release->universe, GIB, NULL) == CULPRIT_OK)
+        for (size_t i = 0; i < text.size; i++)
+            cost += text.data[i] == '\n';
+    return cost;
+}
+
+static void add_up_costs(struct campaign *campaign)
+{
+    for (const struct sir_release *release = campaign->releases.items;
+         release < campaign->releases.items + campaign->releases.count; release++) {
+        const uint64_t cost = version_cost(release);
+        for (size_t i = 0; i < release->versions.count; i++)
+            campaign->total_cost +=
+                is_chosen(campaign->invocation, release->versions.items[i].name) ? cost : 0;
+    }
 }
 
 static culprit_status plan_batch(struct batch *batch, const struct sir_release *release,
@@ -183,13 +256,20 @@ static culprit_status plan_batch(struct batch *batch, const struct sir_release *
                                    .only = arguments->texts[OPTION_ONLY].items,
                                    .only_count = arguments->texts[OPTION_ONLY].count},
                                   campaign->criteria};
+    batch->job.formula = campaign->formulas.count ? campaign->formulas.items[0] : NULL;
+    batch->job.budget = option_number(arguments, OPTION_BUDGET, USUAL_BUDGET);
     if (!batch->job.subject.tests_path)
         return fail_input(error, "%s has no testplans.alt/universe; name its tests with --tests",
                           release->program);
     TRY(add_cflags(&batch->job.subject.recipe.flags, campaign->invocation));
+    const uint64_t cost = version_cost(release);
     for (size_t i = 0; i < release->versions.count; i++) {
         const struct sir_version *version = &release->versions.items[i];
         if (!is_chosen(campaign->invocation, version->name))
+            continue;
+        campaign->cost_before += cost;
+        if (!shard_has(campaign->invocation->cluster.shard, campaign->cost_before - cost, cost,
+                       campaign->total_cost))
             continue;
         uint64_t fingerprint;
         TRY(sir_fingerprint(&fingerprint, &batch->job, version, error));
@@ -228,26 +308,39 @@ static culprit_status run_sir(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
     culprit_error *error = invocation->error;
-    const char *path = option_text(arguments, OPTION_OUTPUT_STORE);
-    if (!path || !arguments->inputs.count)
+    const char *output = option_text(arguments, OPTION_OUTPUT_STORE);
+    if (!output || !arguments->inputs.count)
         return fail_argument(error,
                              "name a subject's folder, and the store to write with -o STORE.h5");
     SCOPED(campaign_release) struct campaign campaign = {invocation};
     TRY(choose_criteria(&campaign.criteria, invocation));
     for (size_t i = 0; i < arguments->inputs.count; i++)
         TRY(sir_find(&campaign.releases, arguments->inputs.items[i], error));
+    if (option_is(arguments, OPTION_SIR_METHOD, "mutation"))
+        TRY(choose_formulas(&campaign.formulas, invocation, "op2", NULL));
+    if (campaign.formulas.count != 1 &&
+        (option_given(arguments, OPTION_FORMULA) || option_given(arguments, OPTION_BUDGET)))
+        return fail_argument(error,
+                             "-f and --budget go with --method mutation, which takes one formula");
+    add_up_costs(&campaign);
+    if (!campaign.total_cost)
+        return fail_input(error, "no version matches; --select takes names such as '%s/v1'",
+                          campaign.releases.items[0].program);
+    SCOPED_FREE char *path = NULL;
+    TRY(cluster_store_path(&path, &invocation->cluster, output, error));
     TRY(open_lab(&campaign.lab, invocation));
-    TRY(open_table(&campaign.table, invocation, columns, COUNT_OF(columns)));
+    TRY(open_table(&campaign.table, invocation, columns,
+                   COUNT_OF(columns) - (campaign.formulas.count ? 0 : 2)));
     TRY(culprit_writer_new(&campaign.writer, invocation->context, path, error));
     TRY_MEMORY(campaign.parts_folder = text_printf("%s.parts", path), error);
     if (mkdir(campaign.parts_folder, 0777) != 0 && errno != EEXIST)
         return fail_system(error, "create", campaign.parts_folder);
     for (size_t i = 0; i < campaign.releases.count; i++)
         TRY(collect_release(&campaign, &campaign.releases.items[i], error));
-    if (!campaign.versions)
-        return fail_input(error, "no version was collected; --select takes names such as '%s/v1'",
-                          campaign.releases.items[0].program);
+    if (invocation->skipped && !campaign.versions)
+        return fail_input(error, "no version could be built, so %s was not written", path);
     TRY(culprit_writer_commit(campaign.writer, error));
+    TRY(cluster_gather(&invocation->cluster, take_row, &campaign.table, error));
     TRY(finish_table(&campaign.table, invocation));
     if (campaign.resumed)
         say_note("%" PRIu64 " version%s resumed from an earlier run", campaign.resumed,
@@ -258,6 +351,9 @@ static culprit_status run_sir(struct invocation *invocation)
                  " cells (%.2f%%)",
                  campaign.agreeing, campaign.cells,
                  100.0 * (double)campaign.agreeing / (double)campaign.cells);
+    if (campaign.formulas.count)
+        say_note("expected Top-1 and Top-5: %.1f and %.1f plainly, %.1f and %.1f by mutation",
+                 campaign.top1[0], campaign.top5[0], campaign.top1[1], campaign.top5[1]);
     if (invocation->skipped)
         return fail_input(error, "%s lacks the %zu that could not be built; see the warnings above",
                           path, invocation->skipped);
@@ -277,6 +373,7 @@ const struct command command_sir = {
     .example = "tcas schedule -o siemens.h5",
     .options = (const enum option[]){OPTION_OUTPUT_STORE, OPTION_SELECT, OPTION_KEEP_GOING,
                                      OPTION_TESTS, OPTION_INPUTS, OPTION_ONLY, OPTION_CRITERION,
-                                     LAB_OPTIONS, OPTION_FORMAT, COMMON_OPTIONS},
+                                     OPTION_SIR_METHOD, OPTION_BUDGET, OPTION_FORMULA, LAB_OPTIONS,
+                                     CLUSTER_OPTIONS, OPTION_FORMAT, COMMON_OPTIONS},
     .run = run_sir,
 };

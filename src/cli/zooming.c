@@ -7,9 +7,10 @@
 static enum option find_obstacle(const struct arguments *arguments)
 {
     static const enum option obstacles[] = {OPTION_DISTINCT, OPTION_CRITERION, OPTION_PROBES,
-                                            OPTION_LEVEL, OPTION_METHOD};
+                                            OPTION_LEVEL, OPTION_RUN_METHOD};
     for (size_t i = 0; i < COUNT_OF(obstacles); i++)
-        if (option_given(arguments, obstacles[i]) && !option_is(arguments, obstacles[i], "line"))
+        if (option_given(arguments, obstacles[i]) && !option_is(arguments, obstacles[i], "line") &&
+            !option_is(arguments, obstacles[i], "plain"))
             return obstacles[i];
     return option_given(arguments, OPTION_SOURCE) || option_given(arguments, OPTION_BUILD)
                ? OPTION_END

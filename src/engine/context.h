@@ -29,6 +29,7 @@ struct culprit_context {
 
     /* Told how far a long job has come, from 0 to 1, and only by the thread that started it. */
     void (*on_progress)(double fraction, void *data);
+    atomic_bool is_cancelled; /* on_progress may set it; no further task then starts */
     void *progress_data;
     double stage_start, stage_size;
 };

@@ -3,6 +3,8 @@
 
 #include <omp.h>
 
+#define fail_cancelled(error) fail(error, CULPRIT_IO_FAILED, "cancelled")
+
 unsigned parallel_workers(const culprit_context *context, size_t tasks)
 {
     const unsigned threads = context->threads;
@@ -14,7 +16,7 @@ culprit_status parallel_run_on(const culprit_context *context, unsigned workers,
 {
     if (workers <= 1 || parallel_workers(context, count) == 1) {
         for (size_t i = 0; i < count; i++)
-            TRY(task(job, i, 0, error));
+            TRY(context->is_cancelled ? fail_cancelled(error) : task(job, i, 0, error));
         return CULPRIT_OK;
     }
     atomic_size_t next = 0, first_failed = count;
@@ -26,7 +28,9 @@ culprit_status parallel_run_on(const culprit_context *context, unsigned workers,
         const unsigned worker = (unsigned)omp_get_thread_num();
         culprit_error own_error;
         for (size_t i; worker < workers && (i = next++) < first_failed;) {
-            const culprit_status own_status = task(job, i, worker, &own_error);
+            const culprit_status own_status = context->is_cancelled
+                                                  ? fail_cancelled(&own_error)
+                                                  : task(job, i, worker, &own_error);
             if (own_status == CULPRIT_OK)
                 continue;
 #pragma omp critical(culprit_first_error)

@@ -1,6 +1,7 @@
 #include "engine/study.h"
 
 #include "base/random.h"
+#include "engine/reorder.h"
 #include "engine/reshape.h"
 
 #include <xxhash.h>
@@ -42,6 +43,20 @@ static void draw_sample(uint32_t *tests, const culprit_spectrum *spectrum, size_
     }
 }
 
+/* How many components score above 0 is still the formula's to say. */
+static culprit_status place_reduced(struct placement *placement, const struct pass *pass,
+                                    size_t view, const culprit_formula *formula,
+                                    culprit_error *error)
+{
+    const uint32_t positive = placement->positive;
+    SCOPED_REORDERING(order);
+    TRY(reduce(&order, pass->counts[view], &pass->weights[view], formula, 0, error));
+    TRY(reordering_place(placement, &order, pass->counts[view]->spectrum, pass->study->ranks,
+                         error));
+    placement->positive = positive;
+    return CULPRIT_OK;
+}
+
 static culprit_status score_some(void *data, size_t task, unsigned worker, culprit_error *error)
 {
     (void)worker;
@@ -61,6 +76,9 @@ static culprit_status score_some(void *data, size_t task, unsigned worker, culpr
         TRY(scorer_run(&scorer, grouped ? grouped : counts, study->formulas[formula], error));
         TRY(place_faults(&pass->placements[treatment * study->repeats + repeat], &scorer,
                          study->ranks, error));
+        if (study->reduces)
+            TRY(place_reduced(&pass->placements[treatment * study->repeats + repeat], pass, view,
+                              study->formulas[formula], error));
     }
     return CULPRIT_OK;
 }

@@ -9,6 +9,7 @@ struct study {
     culprit_dedup dedups[2];
     size_t dedup_count;
     enum ranks ranks;
+    bool reduces; /* by reduce(), on top of each formula */
 
     /* Each of `repeats` random subsets has `sample` tests, at least one of them failing. A sample
      * of 0 means all tests. Subsets depend on the seed and the version's name, and nothing else. */

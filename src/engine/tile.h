@@ -58,4 +58,7 @@ struct tile_source {
     void (*free)(struct tile_source *source);
     /* Tiles with equal offset / offsets_per_page are decoded together, so one thread takes them. */
     uint64_t offsets_per_page;
+    /* May be NULL. Gives a page as the store has it, compressed. */
+    culprit_status (*read_packed)(const struct tile_source *source, uint64_t page,
+                                  struct buffer *out, culprit_error *error);
 };

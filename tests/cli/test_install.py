@@ -60,23 +60,56 @@ def test_the_library_exports_the_released_functions_and_no_others():
     )
 
 
+def use_every_part(root, folder):
+    program, median = root / "bin/culprit", root / "share/doc/culprit/examples/median"
+    shutil.copytree(median, folder := folder / "work")
+    output(program, "import", root / "share/doc/culprit/datasets/mid", "-o", "mid.h5", cwd=folder)
+    assert ",1," in output(program, "eval", "mid.h5", "-f", "ochiai", "--format", "csv", cwd=folder)
+    output(program, "report", "mid.h5", "-o", "mid.html", cwd=folder)
+    assert "mid.c#7" in (folder / "mid.html").read_text()
+    flags = "--build", "gcc mid.c -o mid", "--program", "mid", "--tests", "tests.csv"
+    assert "mid.c:11 " in output(program, "run", *flags, "--top", 1, cwd=folder)
+
+
 def test_the_deb_works_without_the_checkout(tmp_path):
     output("cpack", "--config", BUILD / "CPackConfig.cmake", cwd=tmp_path)
     (package,) = tmp_path.glob("*.deb")
     assert "libzstd" in output("dpkg-deb", "--field", package, "Depends")
     output("dpkg-deb", "--extract", package, tmp_path / "root")
-    usr = tmp_path / "root/usr"
-    output(
-        usr / "bin/culprit",
-        "import",
-        usr / "share/doc/culprit/datasets/mid",
-        "-o",
-        tmp_path / "mid.h5",
+    use_every_part(tmp_path / "root/usr", tmp_path)
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_a_clone_installs_and_works_once_it_is_removed(tmp_path):
+    output("git", "clone", "--quiet", ROOT.as_uri(), clone := tmp_path / "clone")
+    quick = "-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_C_FLAGS_DEBUG=", "-DCULPRIT_TESTS=OFF"
+    output("cmake", "-S", clone, "-B", clone / "build", *quick, "-DCULPRIT_MPI=OFF")
+    output("cmake", "--build", clone / "build", "--parallel", os.cpu_count())
+    output("cmake", "--install", clone / "build", "--prefix", tmp_path / "root")
+    shutil.rmtree(clone)
+    use_every_part(tmp_path / "root", tmp_path)
+    result = subprocess.run(
+        [tmp_path / "root/bin/culprit", "eval", "x", "--mpi"], capture_output=True
     )
-    assert "mid.c#7" in output(usr / "bin/culprit", "rank", tmp_path / "mid.h5", "--top", 1)
+    assert result.returncode == 1 and b"built without MPI" in result.stderr
 
 
-def test_an_installed_copy_builds_and_runs_a_project(prefix, tmp_path):
-    shutil.copytree(ROOT / "examples/median", tmp_path, dirs_exist_ok=True)
-    flags = "--build", "gcc mid.c -o mid", "--program", "mid", "--tests", "tests.csv"
-    assert "mid.c:11 " in output(prefix / "bin/culprit", "run", *flags, "--top", 1, cwd=tmp_path)
+def test_the_man_page_and_completion(prefix):
+    page = subprocess.run(
+        ["man", "--warnings", "-l", prefix / "share/man/man1/culprit.1"],
+        capture_output=True,
+        text=True,
+    )
+    assert page.stderr == "" and "--from-results" in page.stdout
+
+    def complete(*words):
+        script = 'source "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); '
+        script += f'_culprit x "{words[-1]}" "{words[-2]}"; echo "${{COMPREPLY[@]}}"'
+        return output(
+            "bash", "-c", script, prefix / "share/bash-completion/completions/culprit", *words
+        ).split()
+
+    assert complete("culprit", "r") == ["run", "rank", "report"]
+    assert complete("culprit", "rank", "--dist") == ["--distinct"]
+    assert complete("culprit", "eval", "--dedup", "") == ["none", "distinct", "both"]
+    assert complete("culprit", "rank", "a") == []

@@ -4,9 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-/* A name is replaced by at most this many others, the nearest. */
-enum { ALTERNATIVES = 2 };
-
 struct mutator {
     struct mutations *mutations;
     const struct mutable_file *file;
@@ -19,6 +16,12 @@ struct mutator {
 };
 
 #define TEXT(node) (int)((node)->end - (node)->start), mutator->source->text.data + (node)->start
+
+/* A name is replaced by at most this many others, the nearest. A search for repairs needs more. */
+static size_t alternatives(const struct mutator *mutator)
+{
+    return mutator->kinds >> PAPER_OPERATORS ? 4 : 2;
+}
 
 static uint32_t line_at(const struct mutator *mutator, uint32_t offset)
 {
@@ -163,7 +166,7 @@ static bool is_hidden(const struct mutator *mutator, size_t index)
 
 static void mutate_variable(struct mutator *mutator, const struct node *node)
 {
-    for (size_t i = mutator->scope.count, found = 0; i-- > 0 && found < ALTERNATIVES;) {
+    for (size_t i = mutator->scope.count, found = 0; i-- > 0 && found < alternatives(mutator);) {
         const struct node *other = mutator->scope.items[i];
         if (other->type == node->type && strcmp(other->name, node->name) != 0 &&
             !is_hidden(mutator, i) && ++found)
@@ -195,8 +198,9 @@ static void mutate_callee(struct mutator *mutator, const struct node *node)
     const struct node *called = find_function(mutator, node->name, true);
     size_t found = 0;
     EACH_CHILD (other, &mutator->file->syntax.root) {
-        if (called && found < ALTERNATIVES && other->kind == NODE_FUNCTION && node_body(other) &&
-            other != called && other != mutator->function && have_equal_signatures(called, other) &&
+        if (called && found < alternatives(mutator) && other->kind == NODE_FUNCTION &&
+            node_body(other) && other != called && other != mutator->function &&
+            have_equal_signatures(called, other) &&
             find_function(mutator, other->name, false)->start < mutator->function->start && ++found)
             REPLACE(OPERATOR_MNR, node, "%s", other->name);
     }

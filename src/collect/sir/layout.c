@@ -3,26 +3,8 @@
 #include "base/paths.h"
 #include "collect/probe/source.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static int compare_entries(const struct dirent **a, const struct dirent **b)
-{
-    return compare_naturally((*a)->d_name, (*b)->d_name);
-}
-
-bool list_folder(struct names *paths, const char *folder, const char *glob)
-{
-    SCOPED_FREE struct dirent **entries = NULL;
-    const int count = scandir(folder, &entries, NULL, compare_entries);
-    bool added = true;
-    for (int i = 0; i < count; free(entries[i++]))
-        if (fnmatch(glob, entries[i]->d_name, FNM_PERIOD) == 0)
-            added = added && names_add_printf(paths, "%s/%s", folder, entries[i]->d_name);
-    return added;
-}
 
 static bool mentions(struct span text, const char *name)
 {

@@ -24,9 +24,6 @@ MUST_CHECK culprit_status sir_find(sir_releases *releases, const char *subject,
                                    culprit_error *error);
 void sir_releases_release(sir_releases *releases);
 
-/* The paths in a folder that match a glob, in natural order. */
-MUST_CHECK bool list_folder(struct names *paths, const char *folder, const char *glob);
-
 /* Those that its Makefile names, or else all. */
 MUST_CHECK culprit_status sir_list_sources(struct names *paths, const char *folder,
                                            culprit_error *error);

@@ -125,6 +125,32 @@ culprit_status sir_make_spectrum(culprit_spectrum **out, const struct sir_job *j
     return culprit_builder_finish(out, builder, error);
 }
 
+culprit_status sir_place_fault(struct placement placements[2], const struct sir_job *job,
+                               const struct sir_version *version, const struct sir_trial *trial,
+                               culprit_error *error)
+{
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
+    SCOPED(culprit_counts_drop) culprit_counts *counts = NULL;
+    SCOPED_SCORER(scorer);
+    TRY(sir_make_spectrum(&spectrum, job, version, trial, CRITERION_LINE, error));
+    placements[0] = placements[1] = (struct placement){0};
+    if (outcome_of(spectrum) != CULPRIT_RANKED)
+        return CULPRIT_OK;
+    TRY(culprit_count(&counts, spectrum, CULPRIT_DEDUP_NONE, error));
+    TRY(scorer_run(&scorer, counts, job->formula, error));
+    TRY(place_faults(&placements[0], &scorer, RANKS_COMPETITION, error));
+    SCOPED(repair_search_release)
+    struct repair_search search = {
+        &job->subject, &trial->recipe,   &trial->build, job->release->program,
+        &trial->lines, &trial->outcomes, spectrum,      job->formula,
+        job->budget};
+    TRY(search_for_repairs(&search, error));
+    return lab_is_interrupted(job->subject.lab)
+               ? fail_interrupted(error)
+               : reordering_place(&placements[1], &search.order, spectrum, RANKS_COMPETITION,
+                                  error);
+}
+
 static void mix(uint64_t *hash, const void *bytes, size_t size)
 {
     *hash = XXH3_64bits_withSeed(bytes, size, *hash);
@@ -143,6 +169,8 @@ culprit_status sir_fingerprint(uint64_t *out, const struct sir_job *job,
     buffer_printf(&text, "%s %s %u %g %llu %d %s", CULPRIT_VERSION, version->name, job->criteria,
                   subject->lab->timeout, (unsigned long long)subject->lab->output_limit,
                   subject->lab->optimizes, span_of(getenv("CC")).data);
+    if (job->formula)
+        buffer_printf(&text, " %s %llu", job->formula->expression, (unsigned long long)job->budget);
     for (size_t i = 0; i < subject->only_count; i++)
         buffer_printf(&text, " %s", subject->only[i]);
     TRY_MEMORY(!text.failed, error);

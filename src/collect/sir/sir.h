@@ -1,7 +1,7 @@
 /* Collecting the spectra of a SIR release's faulty versions. */
 #pragma once
 
-#include "collect/run/subject.h"
+#include "collect/mutate/repair.h"
 #include "collect/sir/fault_lines.h"
 #include "collect/sir/layout.h"
 
@@ -11,6 +11,8 @@ struct sir_job {
     const struct sir_release *release;
     struct subject subject;
     unsigned criteria;
+    const culprit_formula *formula; /* for the mutation method, or NULL */
+    uint64_t budget;
 
     struct buffer rules;
 };
@@ -40,6 +42,11 @@ MUST_CHECK culprit_status sir_make_spectrum(culprit_spectrum **out, const struct
                                             const struct sir_version *version,
                                             const struct sir_trial *trial, enum criterion criterion,
                                             culprit_error *error);
+
+/* Where the fault lands by the formula, and then by the mutation method. All zeros if it cannot. */
+MUST_CHECK culprit_status sir_place_fault(struct placement placements[2], const struct sir_job *job,
+                                          const struct sir_version *version,
+                                          const struct sir_trial *trial, culprit_error *error);
 
 /* Changes with the sources, the tests and the settings, so that stale work is not resumed. */
 MUST_CHECK culprit_status sir_fingerprint(uint64_t *out, const struct sir_job *job,

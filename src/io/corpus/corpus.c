@@ -3,6 +3,7 @@
 #include "io/corpus/private.h"
 
 #include <fnmatch.h>
+#include <sys/stat.h>
 
 /* What it costs to take up any version, in bytes that could be read meanwhile. */
 #define VERSION_OVERHEAD (32 * KIB)
@@ -162,6 +163,21 @@ static culprit_status open_truth(culprit_corpus *corpus, culprit_error *error)
     return CULPRIT_OK;
 }
 
+static void keep_shard(culprit_corpus *corpus)
+{
+    uint64_t total = 0, before = 0;
+    size_t kept = 0;
+    for (size_t i = 0; i < corpus->entries.count; i++)
+        total += corpus->entries.items[i].cost;
+    for (size_t i = 0; i < corpus->entries.count; i++) {
+        const struct entry entry = corpus->entries.items[i];
+        if (shard_has(corpus->options.shard, before, entry.cost, total))
+            corpus->entries.items[kept++] = entry;
+        before += entry.cost;
+    }
+    corpus->entries.count = kept;
+}
+
 culprit_status corpus_open(culprit_corpus **out, culprit_context *context, const char *const *paths,
                            size_t count, const struct corpus_options *options, culprit_error *error)
 {
@@ -175,6 +191,7 @@ culprit_status corpus_open(culprit_corpus **out, culprit_context *context, const
     TRY(sort_versions(corpus, error));
     if (options->truth_path)
         TRY(open_truth(corpus, error));
+    keep_shard(corpus);
     *out = TAKE(corpus);
     return CULPRIT_OK;
 }
@@ -193,6 +210,36 @@ size_t culprit_corpus_size(const culprit_corpus *corpus)
 const char *culprit_corpus_name(const culprit_corpus *corpus, size_t index)
 {
     return index < corpus->entries.count ? corpus->entries.items[index].name : NULL;
+}
+
+static bool is_newer(const char *path, const struct stat *than)
+{
+    struct stat own;
+    return stat(path, &own) == 0 && S_ISREG(own.st_mode) &&
+           (own.st_mtime != than->st_mtime ? own.st_mtime > than->st_mtime
+                                           : own.st_mtim.tv_nsec > than->st_mtim.tv_nsec);
+}
+
+bool corpus_is_stored_in(const culprit_corpus *corpus, const char *const *inputs, size_t count,
+                         const char *path)
+{
+    struct stat written;
+    culprit_error ignored;
+    SCOPED(store_drop) struct store *store = NULL;
+    bool is_current = stat(path, &written) == 0 &&
+                      store_open(&store, corpus->context, path, path, &ignored) == CULPRIT_OK &&
+                      store_size(store) == corpus->entries.count;
+    for (size_t i = 0; is_current && i < count; i++)
+        is_current = !is_newer(inputs[i], &written);
+    for (size_t i = 0, found; is_current && i < corpus->entries.count; i++) {
+        const struct entry *entry = &corpus->entries.items[i];
+        is_current = store_find(store, entry->name, &found, &ignored) == CULPRIT_OK && found == i &&
+                     !is_newer(path_of(entry), &written);
+        for (size_t f = 0; is_current && entry->origin && f < entry->origin->folder->files.count;
+             f++)
+            is_current = !is_newer(entry->origin->folder->files.items[f]->path, &written);
+    }
+    return is_current;
 }
 
 const struct store *corpus_store_of(const culprit_corpus *corpus, size_t index)

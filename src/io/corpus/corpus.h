@@ -5,7 +5,21 @@
 #include "engine/reshape.h"
 #include "io/read/verdicts.h"
 
+/* One of `count` runs of neighbouring versions, of about equal cost. A count of 0 means all. */
+struct shard {
+    uint32_t index, count;
+};
+
+/* A version goes to the shard that the middle of its cost falls in. */
+static inline bool shard_has(struct shard shard, uint64_t cost_before, uint64_t cost,
+                             uint64_t total)
+{
+    const double middle = ((double)cost_before + (double)cost / 2) / (double)total;
+    return !shard.count || MIN((uint32_t)(middle * shard.count), shard.count - 1) == shard.index;
+}
+
 struct corpus_options {
+    struct shard shard;
     const char *const *patterns; /* globs that pick versions; with none, all are taken */
     size_t pattern_count;
     const char *input_format; /* NULL: tell it by content */
@@ -29,6 +43,10 @@ MUST_CHECK culprit_status corpus_open(culprit_corpus **out, culprit_context *con
                                       const char *const *paths, size_t count,
                                       const struct corpus_options *options, culprit_error *error);
 DEFINE_DROP(culprit_corpus, culprit_corpus)
+
+/* Whether a store has exactly these versions, and was written after all of their files. */
+MUST_CHECK bool corpus_is_stored_in(const culprit_corpus *corpus, const char *const *inputs,
+                                    size_t count, const char *path);
 
 /* NULL unless the version is in a store. */
 const struct store *corpus_store_of(const culprit_corpus *corpus, size_t index);

@@ -48,6 +48,17 @@ static culprit_status fetch_stored(const struct tile_source *source, const struc
     return CULPRIT_OK;
 }
 
+static culprit_status read_packed(const struct tile_source *source, uint64_t page,
+                                  struct buffer *out, culprit_error *error)
+{
+    const struct stored_tiles *tiles = (const struct stored_tiles *)source;
+    const culprit_status status =
+        container_read(tiles->store->container, DATASET_BITS, page, out, error);
+    return status != CULPRIT_BAD_INPUT ? status
+                                       : fail_damaged(tiles->store, tiles->version, DATASET_BITS,
+                                                      "a chunk cannot be read", error);
+}
+
 static void free_stored(struct tile_source *source)
 {
     free(source);
@@ -145,8 +156,8 @@ static culprit_status load_tiles(const struct loading *job)
 
     struct stored_tiles *source = allocate(1, sizeof *source);
     TRY_MEMORY(source, job->error);
-    *source =
-        (struct stored_tiles){{fetch_stored, free_stored, bits.chunk}, job->store, spectrum->name};
+    *source = (struct stored_tiles){
+        {fetch_stored, free_stored, bits.chunk, read_packed}, job->store, spectrum->name};
     spectrum->source = &source->source;
     return CULPRIT_OK;
 }

@@ -24,5 +24,6 @@ MUST_CHECK culprit_status store_read(const struct store *store, struct workspace
 void store_report_damage(const struct store *store, const char *version, enum dataset dataset,
                          const char *problem, culprit_error *error);
 
-#define fail_damaged(store, version, dataset, problem, error) \
-    (store_report_damage(store, version, dataset, problem, error), CULPRIT_BAD_INPUT)
+#define fail_damaged(store, version, dataset, problem, error)      \
+    (store_report_damage(store, version, dataset, problem, error), \
+     (culprit_status)CULPRIT_BAD_INPUT)

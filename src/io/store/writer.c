@@ -9,6 +9,7 @@ struct chunk {
     enum dataset dataset;
     size_t used, capacity; /* in bytes */
     struct buffer packed;
+    bool is_copied; /* so `packed` is ready */
     char bytes[CHUNK_BYTES_MAX];
 };
 
@@ -108,6 +109,8 @@ static culprit_status compress_chunk(void *data, size_t task, unsigned worker, c
     (void)worker;
     const culprit_writer *writer = data;
     struct chunk *chunk = writer->full.items[task];
+    if (chunk->is_copied)
+        return CULPRIT_OK;
     SCOPED_WORKSPACE(workspace, writer->context);
     TRY_MEMORY(workspace, error);
     memset(chunk->bytes + chunk->used, 0, chunk->capacity - chunk->used);
@@ -164,6 +167,7 @@ static culprit_status find_room(culprit_writer *writer, enum dataset dataset, si
     if (!writer->open[dataset]) {
         chunk->dataset = dataset;
         chunk->used = 0;
+        chunk->is_copied = false;
         chunk->capacity = container_shape(writer->container, dataset).chunk *
                           dataset_layouts[dataset].element_size;
     }
@@ -200,15 +204,42 @@ static culprit_status put_names(culprit_writer *writer, enum dataset dataset,
     return put(writer, dataset, names->text.data, names->text.size, error);
 }
 
+/* How many tiles from this one on fill a chunk of another store just as they would fill ours; 0 if
+ * they share it with another version. They are still decoded, so that damage is not passed on. */
+static size_t count_copyable(const culprit_spectrum *spectrum, size_t first)
+{
+    const struct tile *tiles = spectrum->tiles.items;
+    const uint64_t start = tiles[first].offset;
+    if (!spectrum->source->read_packed || spectrum->source->offsets_per_page != CHUNK_BYTES_MAX ||
+        start % CHUNK_BYTES_MAX)
+        return 0;
+    size_t end = first;
+    for (uint64_t next = start;
+         end < spectrum->tiles.count && tiles[end].offset == next && next < start + CHUNK_BYTES_MAX;
+         end++)
+        next += tile_bytes(&tiles[end]);
+    return end < spectrum->tiles.count && tiles[end].offset == start + CHUNK_BYTES_MAX ? end - first
+                                                                                       : 0;
+}
+
 /* A tile never straddles chunks, so that it can be counted where it is decoded. */
 static culprit_status put_tiles(culprit_writer *writer, const culprit_spectrum *spectrum,
                                 culprit_error *error)
 {
     writer->sender = spectrum;
-    for (size_t i = 0; i < spectrum->tiles.count; i++) {
+    for (size_t i = 0, copy_end = SIZE_MAX; i < spectrum->tiles.count; i++) {
         struct tile stored = spectrum->tiles.items[i];
         struct chunk *chunk;
-        TRY(find_room(writer, DATASET_BITS, tile_bytes(&stored), &chunk, error));
+        const size_t copyable = count_copyable(spectrum, i);
+        TRY(find_room(writer, DATASET_BITS,
+                      copyable || i == copy_end ? CHUNK_BYTES_MAX : tile_bytes(&stored), &chunk,
+                      error));
+        if (copyable) {
+            TRY(spectrum->source->read_packed(spectrum->source, stored.offset / CHUNK_BYTES_MAX,
+                                              &chunk->packed, error));
+            chunk->is_copied = true;
+            copy_end = i + copyable;
+        }
         const struct delivery delivery = {&spectrum->tiles.items[i], chunk->bytes + chunk->used};
         TRY_MEMORY(vector_push(&writer->deliveries, delivery), error);
         stored.offset = writer->bytes_put[DATASET_BITS];

@@ -1,0 +1,181 @@
+#include "cli/cluster.h"
+
+#include "base/paths.h"
+#include "base/system.h"
+#include "cli/mpi/transport.h"
+
+#include "collect/support.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+
+enum { SHARDS_MAX = 1000000 };
+
+static culprit_status parse_shard(struct shard *shard, const char *text, culprit_error *error)
+{
+    struct span index, count;
+    uint64_t numbers[2];
+    if (!span_split(span_of(text), '/', &index, &count) || !span_to_number(index, &numbers[0]) ||
+        !span_to_number(count, &numbers[1]) || !numbers[0] || numbers[0] > numbers[1] ||
+        numbers[1] > SHARDS_MAX)
+        return fail_argument(error,
+                             "--shard takes I/N, with I from 1 to N, and N up to %d; not '%s'",
+                             SHARDS_MAX, text);
+    *shard = (struct shard){(uint32_t)numbers[0] - 1, (uint32_t)numbers[1]};
+    return CULPRIT_OK;
+}
+
+/* In place of a progress bar, since both are the first thread's job between two tasks. */
+static void listen_for_alarm(double fraction, void *data)
+{
+    (void)fraction;
+    const struct cluster *cluster = data;
+    if (cluster->transport->hears_alarm())
+        cluster->context->is_cancelled = true;
+}
+
+culprit_status cluster_begin(struct cluster *cluster, const struct arguments *arguments,
+                             culprit_context *context, culprit_error *error)
+{
+    *cluster = (struct cluster){.context = context, .outbox = -1};
+    if (option_given(arguments, OPTION_SHARD) && option_given(arguments, OPTION_MPI))
+        return fail_argument(error, "choose one of --mpi and --shard");
+    if (option_given(arguments, OPTION_SHARD))
+        return parse_shard(&cluster->shard, option_text(arguments, OPTION_SHARD), error);
+    if (!option_given(arguments, OPTION_MPI))
+        return CULPRIT_OK;
+    SCOPED_FREE char *path = NULL;
+    if (support_path(&path, "mpi.so", NULL) != CULPRIT_OK)
+        return fail(error, CULPRIT_IO_FAILED,
+                    "this culprit was built without MPI; install libopenmpi-dev and build it "
+                    "again, or use --shard");
+    /* Open MPI's own plugins need its symbols to be global. */
+    void *module = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+    if (!module || !(cluster->transport = dlsym(module, TRANSPORT_SYMBOL)))
+        return fail(error, CULPRIT_IO_FAILED, "cannot load MPI: %s; install it, or use --shard",
+                    dlerror());
+    int rank, ranks;
+    cluster->transport->begin(&rank, &ranks);
+    cluster->shard = (struct shard){(uint32_t)rank, (uint32_t)ranks};
+    context->may_pin = false; /* mpirun has placed the ranks, which may share cores */
+    context->on_progress = listen_for_alarm;
+    context->progress_data = cluster;
+    return CULPRIT_OK;
+}
+
+/* Of the ranks that failed by themselves, the first keeps its message. */
+static culprit_status agree(struct cluster *cluster, culprit_status status, culprit_error *error)
+{
+    if (cluster->has_failed)
+        return status;
+    const bool is_at_fault = status != CULPRIT_OK && !cluster->context->is_cancelled;
+    if (is_at_fault)
+        cluster->transport->raise_alarm();
+    const int first = cluster->transport->agree(is_at_fault ? (int)cluster->shard.index : INT_MAX);
+    cluster->has_failed = first != INT_MAX;
+    if (!cluster->has_failed || first == (int)cluster->shard.index)
+        return status;
+    error->message[0] = '\0';
+    return status == CULPRIT_OK ? CULPRIT_IO_FAILED : status;
+}
+
+culprit_status cluster_end(struct cluster *cluster, culprit_status status, culprit_error *error)
+{
+    if (!cluster->transport)
+        return status;
+    close_descriptor(&cluster->outbox);
+    return agree(cluster, status, error);
+}
+
+void cluster_leave(const struct cluster *cluster)
+{
+    if (cluster->transport)
+        cluster->transport->end();
+}
+
+culprit_status cluster_post(struct cluster *cluster, struct buffer *record, culprit_error *error)
+{
+    const uint64_t size = record->size;
+    TRY_MEMORY(!record->failed, error);
+    if (cluster->outbox < 0)
+        TRY(temporary_file(&cluster->outbox, NULL, error));
+    if (!write_all(cluster->outbox, &size, sizeof size) ||
+        !write_all(cluster->outbox, record->data, record->size))
+        return fail_system(error, "write a temporary file (set TMPDIR) in", temporary_folder());
+    cluster->outbox_size += sizeof size + size;
+    return CULPRIT_OK;
+}
+
+/* An empty piece ends a rank's turn, even after a failure. */
+static culprit_status send_outbox(struct cluster *cluster, char *piece, culprit_error *error)
+{
+    ssize_t size = 1;
+    for (uint64_t offset = 0; offset < cluster->outbox_size &&
+                              (size = read_at(cluster->outbox, piece, PIECE_BYTES, offset)) > 0;
+         offset += (uint64_t)size)
+        cluster->transport->send(piece, (size_t)size);
+    const culprit_status status =
+        size > 0 ? CULPRIT_OK : fail_system(error, "read a temporary file in", temporary_folder());
+    cluster->transport->send(piece, 0);
+    return status;
+}
+
+/* Takes the whole records, and keeps the start of the next. */
+static culprit_status take_records(struct buffer *inbox, record_function *take, void *job,
+                                   culprit_error *error)
+{
+    TRY_MEMORY(!inbox->failed, error);
+    struct span rest = {inbox->data, inbox->size};
+    for (uint64_t size; rest.size >= sizeof size; rest = span_from(rest, sizeof size + size)) {
+        memcpy(&size, rest.data, sizeof size);
+        if (rest.size - sizeof size < size)
+            break;
+        TRY(take(job, (struct span){rest.data + sizeof size, size}, error));
+    }
+    memmove(inbox->data, rest.data, inbox->size = rest.size);
+    return CULPRIT_OK;
+}
+
+culprit_status cluster_gather(struct cluster *cluster, record_function *take, void *job,
+                              culprit_error *error)
+{
+    if (!cluster->transport)
+        return CULPRIT_OK;
+    SCOPED_FREE char *piece = allocate(PIECE_BYTES, 1);
+    TRY_MEMORY(piece, error);
+    TRY(agree(cluster, CULPRIT_OK, error));
+    SCOPED_BUFFER(inbox);
+    culprit_status status =
+        cluster_is_follower(cluster) ? send_outbox(cluster, piece, error) : CULPRIT_OK;
+    for (int rank = 1; !cluster_is_follower(cluster) && rank < (int)cluster->shard.count; rank++) {
+        for (size_t size; (size = cluster->transport->receive(rank, piece));) {
+            if (status == CULPRIT_OK) {
+                buffer_append(&inbox, piece, size);
+                status = take_records(&inbox, take, job, error);
+            }
+        }
+    }
+    return agree(cluster, status, error);
+}
+
+culprit_status cluster_store_path(char **out, const struct cluster *cluster, const char *output,
+                                  culprit_error *error)
+{
+    TRY_MEMORY(*out = span_copy(span_of(output)), error);
+    if (!cluster->transport)
+        return CULPRIT_OK;
+    TRY(make_folders(*out, error));
+    SCOPED_NAMES(stores);
+    SCOPED_FREE char *ending = text_printf("-of-%u.h5", cluster->shard.count);
+    TRY_MEMORY(ending && list_folder(&stores, output, "shard-*-of-*.h5"), error);
+    for (size_t i = 0; i < names_count(&stores); i++)
+        if (!span_ends_with(names_span(&stores, i), ending))
+            return fail_input(error,
+                              "%s is from a run with another number of ranks; use that number "
+                              "again, or an empty folder",
+                              names_at(&stores, i));
+    free(TAKE(*out));
+    TRY_MEMORY(*out = text_printf("%s/shard-%u%s", output, cluster->shard.index + 1, ending),
+               error);
+    return CULPRIT_OK;
+}
