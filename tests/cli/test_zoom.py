@@ -90,7 +90,7 @@ TREES = {
         {
             "a/A.java": """package shop; class A {
                 A() {}
-                void f() { class Local { void no() {} } new Runnable() { public void run() {} }; }
+                void f() { class Local { void no() {} } new Thread() { public void run() {} }; }
                 static class Inner { int g() { return 1; } }
             }""",
             "a/I.java": "package shop; interface I { void f(); void g(); void h(); }",
@@ -104,7 +104,7 @@ TREES = {
     ),
     "c": (
         {
-            "lib/a.c": "struct s { int x; };\nint f(a) int a; { return a; }\nint g(void) { return 1; }",
+            "lib/a.c": "struct s { int x; };\nint f(a) int a; { return a; }\nint g(void) {}",
             "lib/a.h": "struct t { int x; }; int f();",
             "lib/b.c": "int h(void) { return 1; }",
             "tests/test_a.c": "int main(void) { return 0; }",
