@@ -12,6 +12,8 @@ add_custom_command(OUTPUT culprit.1 culprit.bash DEPENDS culprit_program
                    COMMAND culprit_program help man > culprit.1
                    COMMAND culprit_program help completion > culprit.bash)
 add_custom_target(culprit_manual ALL DEPENDS culprit.1 culprit.bash)
+add_custom_target(culprit_installable)
+add_dependencies(culprit_installable culprit culprit_h5zstd culprit_manual)
 install(FILES ${PROJECT_BINARY_DIR}/culprit.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/culprit.bash RENAME culprit
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -1,7 +1,7 @@
 /* A growable string of bytes. Running out of memory is sticky, so check once after many appends. */
 #pragma once
 
-#include "base/memory.h"
+#include "base/text.h"
 
 struct buffer {
     char *data;
@@ -38,6 +38,11 @@ static inline void buffer_append_char(struct buffer *buffer, char byte)
 static inline void buffer_append_text(struct buffer *buffer, const char *text)
 {
     buffer_append(buffer, text, strlen(text));
+}
+
+static inline struct span buffer_span(const struct buffer *buffer)
+{
+    return buffer->data ? (struct span){buffer->data, buffer->size} : span_of("");
 }
 
 void buffer_repeat(struct buffer *buffer, char byte, size_t count);

@@ -82,10 +82,12 @@ static int run_cc(int count, char **words)
         print_command_help(&command_cc);
         return count ? EXIT_SUCCESS : EXIT_USAGE;
     }
-    if (span_starts_with(span_of(words[0]), "--probes=")) {
-        plan_path = strchr(*words++, '=') + 1;
+    struct span first = span_of(words[0]);
+    if (span_skip_prefix(&first, "--probes=")) {
+        plan_path = first.data;
+        words++;
         count--;
-    } else if (count > 1 && strcmp(words[0], "--probes") == 0) {
+    } else if (count > 1 && span_is(first, "--probes")) {
         plan_path = words[1];
         words += 2;
         count -= 2;

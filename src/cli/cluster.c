@@ -125,14 +125,16 @@ static culprit_status take_records(struct buffer *inbox, record_function *take, 
                                    culprit_error *error)
 {
     TRY_MEMORY(!inbox->failed, error);
-    struct span rest = {inbox->data, inbox->size};
+    struct span rest = buffer_span(inbox);
     for (uint64_t size; rest.size >= sizeof size; rest = span_from(rest, sizeof size + size)) {
         memcpy(&size, rest.data, sizeof size);
         if (rest.size - sizeof size < size)
             break;
         TRY(take(job, (struct span){rest.data + sizeof size, size}, error));
     }
-    memmove(inbox->data, rest.data, inbox->size = rest.size);
+    inbox->size = rest.size;
+    if (inbox->data)
+        memmove(inbox->data, rest.data, rest.size);
     return CULPRIT_OK;
 }
 

@@ -65,7 +65,7 @@ static void on_interrupt(int number)
     }
     if (interruption >= 0 && !deferred_signal) {
         deferred_signal = number;
-        if (eventfd_write(interruption, 1) == 0)
+        if (write(interruption, &(eventfd_t){1}, sizeof(eventfd_t)) > 0)
             return;
     }
     if (has_doomed_file)

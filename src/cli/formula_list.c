@@ -96,7 +96,7 @@ static culprit_status add_all(struct choosing *job, const struct invocation *inv
     const char *baseline = option_text(&invocation->arguments, OPTION_BASELINE);
     if (!baseline || option_given(&invocation->arguments, OPTION_FROM_RESULTS))
         return CULPRIT_OK;
-    for (job->latest = 0; job->latest < job->formulas->count; job->latest++)
+    for (job->latest = 0; job->latest < names_count(&job->names.names); job->latest++)
         if (formula_names_match(span_of(baseline), names_span(&job->names.names, job->latest)))
             return CULPRIT_OK;
     return add_formula(job, span_of(baseline));

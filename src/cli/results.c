@@ -66,7 +66,8 @@ static struct span text_at(const struct saved_results *saved, const struct names
                            enum cell cell)
 {
     const struct span text = cell_at(cells, saved->columns[cell]);
-    return span_from(text, text.size > 1 && text.data[0] == '\'' && strchr("=+-@", text.data[1]));
+    return span_from(text,
+                     text.size > 1 && text.data[0] == '\'' && is_one_of(text.data[1], "=+-@"));
 }
 
 static culprit_status take_figures(struct result *result, struct trial *trial,

@@ -90,9 +90,8 @@ static culprit_status find_suspects(struct reducer *job, const uint32_t *places,
             key.size = 0;
             buffer_append(&key, &tally.ep, sizeof tally.ep);
             buffer_append(&key, column_of(job, c), job->words * sizeof(uint64_t));
-            TRY_MEMORY(!key.failed &&
-                           (job->suspect_of[c] = name_set_add(
-                                &seen, (struct span){key.data, key.size})) != NAME_NOT_FOUND,
+            TRY_MEMORY(!key.failed && (job->suspect_of[c] = name_set_add(
+                                           &seen, buffer_span(&key))) != NAME_NOT_FOUND,
                        error);
             if (job->suspect_of[c] < job->suspects.count)
                 continue;

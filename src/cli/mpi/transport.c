@@ -26,11 +26,13 @@ static void end(void)
 static void raise_alarm(void)
 {
     has_raised_alarm = 1;
+    /* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): a freed request needs no wait */
     for (int rank = 0; rank < rank_count; rank++) {
         MPI_Request request;
         MPI_Isend(NULL, 0, MPI_BYTE, rank, TAG_ALARM, MPI_COMM_WORLD, &request);
         MPI_Request_free(&request);
-    } /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker): a freed request needs no wait */
+    }
+    /* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 }
 
 static bool hears_alarm(void)

@@ -191,8 +191,8 @@ static culprit_status find_reach(double *out, const struct criterion_study *own,
                                  const struct criterion_study *other, size_t suites,
                                  culprit_error *error)
 {
-    const struct span names = {own->test_names.text.data, own->test_names.text.size},
-                      other_names = {other->test_names.text.data, other->test_names.text.size};
+    const struct span names = buffer_span(&own->test_names.text),
+                      other_names = buffer_span(&other->test_names.text);
     *out = own == other ? 100 : NAN;
     if (own == other || own->tests != other->tests ||
         (names.size && other_names.size && !span_equal(names, other_names)))

@@ -99,7 +99,7 @@ static void swap_operator(struct mutator *mutator, enum mutation_operator kind,
     for (struct span rest = span_of(others); rest.size;) {
         const struct span other = span_next_field(&rest, ' ');
         /* Or a+-b would become a--b. */
-        const bool needs_space = strchr("+-*", mutator->source->code[end]);
+        const bool needs_space = is_one_of(mutator->source->code[end], "+-*");
         propose(mutator, kind, node, start, end, "%.*s%s", (int)other.size, other.data,
                 needs_space ? " " : "");
     }

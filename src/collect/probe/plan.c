@@ -47,9 +47,9 @@ static culprit_status take_line(struct plan *plan, struct span line, culprit_err
         TRY(parse_criteria(&criteria, word, error));
         TRY_MEMORY(vector_push(&plan->criteria, criteria) &&
                        names_add_printf(&plan->files, "%s%.*s",
-                                        !first.size                   ? "*"
-                                        : strchr("/*", first.data[0]) ? ""
-                                                                      : "*/",
+                                        !first.size                      ? "*"
+                                        : is_one_of(first.data[0], "/*") ? ""
+                                                                         : "*/",
                                         (int)first.size, first.data) &&
                        names_add(&plan->functions, line.size ? line : span_of("*")),
                    error);
@@ -107,7 +107,7 @@ static void put_glob(struct buffer *out, const char *name)
 {
     buffer_append_text(out, name ? "\t" : "\t*");
     for (; name && *name; name++) {
-        buffer_append_text(out, strchr("*?[\\", *name) ? "\\" : "");
+        buffer_append_text(out, is_one_of(*name, "*?[\\") ? "\\" : "");
         buffer_append(out, *name == '\t' ? "?" : name, 1);
     }
 }

@@ -175,7 +175,7 @@ void put_c_string(struct buffer *out, struct span text)
     buffer_append_char(out, '"');
     for (size_t i = 0; i < text.size; i++) {
         const unsigned char c = (unsigned char)text.data[i];
-        if (c < ' ' || c > '~' || strchr("\"\\?", c))
+        if (c < ' ' || c > '~' || is_one_of((char)c, "\"\\?"))
             buffer_printf(out, "\\%03o", c);
         else
             buffer_append_char(out, (char)c);

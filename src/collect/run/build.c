@@ -80,7 +80,7 @@ static culprit_status execute(struct builder *builder, const char *program, cons
     TRY(station_read(station, STDOUT_FILENO, &messages, builder->error));
     TRY(station_read(station, STDERR_FILENO, &messages, builder->error));
     if (!builder->recipe->hides_failure)
-        builder->lab->on_messages((struct span){messages.data, messages.size});
+        builder->lab->on_messages(buffer_span(&messages));
     return fail_input(builder->error, "the build of '%.500s' failed; its messages are above", what);
 }
 
@@ -114,7 +114,7 @@ static culprit_status compile_sources(struct builder *builder)
         const char *source = names_at(sources, i);
         TRY_MEMORY(
             names_add(words, span_of(strcmp(path_ending(source), ".c") == 0 ? "-xc" : "-xnone")) &&
-                names_add_printf(words, "%s%s", strchr("-@", *source) ? "./" : "", source),
+                names_add_printf(words, "%s%s", is_one_of(*source, "-@") ? "./" : "", source),
             builder->error);
     }
     TRY_MEMORY(names_add(words, span_of("-xnone")) &&

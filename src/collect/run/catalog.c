@@ -131,7 +131,7 @@ static uint64_t count_lines(const char *path)
     SCOPED_BUFFER(text);
     uint64_t lines = 0;
     if (read_whole_file(&text, path, GIB, NULL) == CULPRIT_OK)
-        for (struct span rest = {text.data, text.size}; rest.size; span_next_field(&rest, '\n'))
+        for (struct span rest = buffer_span(&text); rest.size; span_next_field(&rest, '\n'))
             lines++;
     return lines;
 }

@@ -125,15 +125,15 @@ static culprit_status observe(struct outcome *outcome, const struct test_run *ru
         : reply.timed_out || station->hits->fuel < 0 ? ENDING_HANG
         : signalled                                  ? ENDING_CRASH
                                                      : ENDING_EXIT;
-    const struct span printed = {output.data, output.size};
+    const struct span printed = buffer_span(&output);
     outcome->digest = digest_of(outcome, test, launch, printed);
     if (run->keeps_output)
         TRY_MEMORY(outcome->output = span_copy(without_trailing_space(
                        span_before(printed, MIN(printed.size, KEPT_OUTPUT_MAX)))),
                    error);
     TRY(keep_probes(outcome, station, launch->target, error));
-    return judge(outcome, test, outcome_in(run->reference, index), printed,
-                 (struct span){messages.data, messages.size}, error);
+    return judge(outcome, test, outcome_in(run->reference, index), printed, buffer_span(&messages),
+                 error);
 }
 
 static culprit_status run_test(struct runner *runner, size_t index, unsigned worker,
@@ -164,10 +164,10 @@ static culprit_status run_test(struct runner *runner, size_t index, unsigned wor
         .variables = &variables,
         .folder = folder,
         .input_path = test->input ? station->input_path : test->input_path,
-        .timeout = run->lab->timeout ? run->lab->timeout
-                   : pace            ? PACE_FACTOR * pace->seconds + PACE_SPARE_SECONDS
-                   : test->timeout   ? test->timeout
-                                     : DEFAULT_TIMEOUT,
+        .timeout = run->lab->timeout > 0 ? run->lab->timeout
+                   : pace                ? PACE_FACTOR * pace->seconds + PACE_SPARE_SECONDS
+                   : test->timeout > 0   ? test->timeout
+                                         : DEFAULT_TIMEOUT,
         .output_limit = run->lab->output_limit,
         .variant = run->variant,
         .fuel = pace ? PACE_FACTOR * MIN(pace->loops, LONG_MAX / PACE_FACTOR / 2) + PACE_SPARE_LOOPS

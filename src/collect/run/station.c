@@ -293,7 +293,7 @@ culprit_status station_launch(struct station *station, const struct launch *laun
         memcpy(station->hits->ran, station->at_start.data, station->at_start.size);
     station->hits->variant = launch->variant;
     station->hits->fuel = launch->fuel;
-    for (struct span rest = {station->message.data, station->message.size}; rest.size;) {
+    for (struct span rest = buffer_span(&station->message); rest.size;) {
         const ssize_t sent = send(station->control, rest.data, rest.size, MSG_NOSIGNAL);
         if (sent < 0 && errno != EINTR)
             return fail_system(error, "reach", "the process that starts the tests");

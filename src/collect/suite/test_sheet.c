@@ -18,7 +18,7 @@ enum part {
 };
 
 static const char *const titles[PARTS] = {
-    [PART_NAME] = TEST_TITLES,
+    [PART_NAME] = (TEST_TITLES),
     [PART_EXPECTED] = "expectedvalue expected expectedoutput expectedresult",
     [PART_INPUT] = "stdin",
     [PART_INPUT_PATH] = "stdinfile",
@@ -63,7 +63,7 @@ bool looks_like_test_sheet(struct span head)
 {
     size_t found = 0, lines = 0;
     for (size_t start = 0, end = 0; end <= head.size && lines < 8; end++) {
-        if (end < head.size && !memchr(",;\t|\r\n\"", head.data[end], 7))
+        if (end < head.size && !is_one_of(head.data[end], ",;\t|\r\n\""))
             continue;
         found += marks_header(span_trim((struct span){head.data + start, end - start}));
         lines += end < head.size && head.data[end] == '\n';
@@ -123,7 +123,7 @@ static struct span value_at(const struct test_sheet *sheet, const struct names *
 {
     const struct span cell = cell_at(cells, column);
     const bool is_guarded = sheet->columns[PART_ACTUAL] != NO_COLUMN && cell.size > 1 &&
-                            cell.data[0] == '\'' && strchr("=+-@\t\r", cell.data[1]);
+                            cell.data[0] == '\'' && is_one_of(cell.data[1], "=+-@\t\r");
     return span_from(cell, is_guarded);
 }
 

@@ -51,7 +51,8 @@ static culprit_status take_command(struct test *test, struct span rest, const ch
 static bool starts_option(struct span line)
 {
     return line.size > 2 && line.data[0] == '-' && line.data[1] &&
-           strchr("PIOFCSXD", line.data[1]) && span_starts_with(span_trim(span_from(line, 2)), "[");
+           is_one_of(line.data[1], "PIOFCSXD") &&
+           span_starts_with(span_trim(span_from(line, 2)), "[");
 }
 
 static culprit_status take_option(struct test *test, char letter, struct span value,

@@ -1,10 +1,5 @@
 #include "collect/suite/words.h"
 
-static bool is_one_of(char c, const char *marks)
-{
-    return c && strchr(marks, c);
-}
-
 culprit_status next_word(struct span *rest, struct buffer *word, bool *found, bool *is_glob,
                          culprit_error *error)
 {

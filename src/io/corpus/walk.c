@@ -321,8 +321,9 @@ culprit_status walk_folder(struct walk *walk, const struct folder *folder, struc
                           walk->error));
     }
     for (size_t i = 0; i < folder->folders.count; i++) {
-        const size_t outside = enter(walk, span_of(folder->folders.items[i]->name));
-        TRY(walk_folder(walk, folder->folders.items[i], above, false));
+        const struct folder *inner = folder->folders.items[i];
+        const size_t outside = enter(walk, (struct span){inner->name, strlen(inner->name)});
+        TRY(walk_folder(walk, inner, above, false));
         walk->place.size = outside;
     }
     return add_coverage(walk, &own.origin, &findings.verdicts);

@@ -103,7 +103,7 @@ static culprit_status split_row(struct delimited *table, struct span rest, culpr
         buffer_append(&table->cell, rest.data, size);
         more = size < rest.size;
         rest = span_from(rest, size + more);
-        struct span cell = {table->cell.data, table->cell.size};
+        struct span cell = buffer_span(&table->cell);
         while (cell.size > kept && is_space(cell.data[cell.size - 1]))
             cell.size--;
         cell = kept ? cell : span_trim(cell);

@@ -37,7 +37,7 @@ culprit_status parse_count(struct span text, bool *ran, culprit_error *error)
     if (rest.size > 1 && to_lower(rest.data[0]) == 'e') {
         rest = span_from(rest, rest.data[1] == '+' || rest.data[1] == '-' ? 2 : 1);
         digits = span_to_number(rest, &exponent) ? digits : 0;
-    } else if (rest.size > 1 || (rest.size && !memchr("kMGTPEZY", rest.data[0], 8))) {
+    } else if (rest.size > 1 || (rest.size && !is_one_of(rest.data[0], "kMGTPEZY"))) {
         digits = 0;
     }
     if (!digits)
@@ -135,8 +135,8 @@ culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source)
         buffer_append(&key, span, sizeof span);
         buffer_append_text(&key, names_at(&feed->function_names, i));
         TRY(check_name(&coverage->functions.names, names_span(&feed->function_names, i), error));
-        TRY_MEMORY(!key.failed && name_set_add(&coverage->functions,
-                                               (struct span){key.data, key.size}) != NAME_NOT_FOUND,
+        TRY_MEMORY(!key.failed &&
+                       name_set_add(&coverage->functions, buffer_span(&key)) != NAME_NOT_FOUND,
                    error);
     }
     feed->lines.count = feed->functions.count = 0;

@@ -130,7 +130,7 @@ static int on_end(void *data)
 struct span json_key(const struct json_value *value, size_t part)
 {
     const struct buffer *key = &value->json->levels[part].key;
-    return key->size ? (struct span){key->data, key->size} : span_of("");
+    return buffer_span(key);
 }
 
 size_t json_index(const struct json_value *value, size_t part)

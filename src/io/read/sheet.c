@@ -41,7 +41,7 @@ bool title_is_among(struct span title, const char *words)
     char plain[32];
     size_t size = 0;
     for (size_t i = 0; i < title.size && size < sizeof plain; i++)
-        if (!strchr(" -_", title.data[i]))
+        if (!is_one_of(title.data[i], " -_"))
             plain[size++] = to_lower(title.data[i]);
     for (struct span rest = span_of(words); rest.size;)
         if (span_equal(span_next_field(&rest, ' '), (struct span){plain, size}))

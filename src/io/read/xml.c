@@ -34,7 +34,8 @@ struct span xml_root(struct span head)
     for (head = span_trim(head); span_skip_prefix(&head, "<"); head = span_trim(head)) {
         if (head.size && head.data[0] != '?' && head.data[0] != '!') {
             size_t size = 0;
-            while (size < head.size && !is_space(head.data[size]) && !strchr("/>", head.data[size]))
+            while (size < head.size && !is_space(head.data[size]) &&
+                   !is_one_of(head.data[size], "/>"))
                 size++;
             return without_prefix(span_before(head, size));
         }

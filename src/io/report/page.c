@@ -40,7 +40,7 @@ culprit_status page_write(const char *path, enum page_kind kind, struct buffer *
     buffer_append_text(&out, web_style);
     copy_until(&out, &template, "\"data\"\n");
     /* With no < in it, the data can neither end its element nor start a comment. */
-    struct span rest = {data->data, data->size}, before;
+    struct span rest = buffer_span(data), before;
     while (span_split(rest, '<', &before, &rest)) {
         buffer_append(&out, before.data, before.size);
         buffer_append_text(&out, "\\u003c");
@@ -53,7 +53,7 @@ culprit_status page_write(const char *path, enum page_kind kind, struct buffer *
 
 static void put_key(struct buffer *data, const char *key)
 {
-    if (data->size && !strchr("[{", data->data[data->size - 1]))
+    if (data->size && !is_one_of(data->data[data->size - 1], "[{"))
         buffer_append_char(data, ',');
     if (key)
         buffer_printf(data, "\"%s\":", key);

@@ -100,7 +100,7 @@ culprit_status put_page_matrix(struct buffer *data, const culprit_spectrum *whol
         data_close(data, ']');
     }
     data_close(data, ']');
-    data_base64(data, "packed", (struct span){packed.data, packed.size});
+    data_base64(data, "packed", buffer_span(&packed));
     data_close(data, '}');
     return CULPRIT_OK;
 }

@@ -36,7 +36,7 @@ uint32_t sources_add(struct sources *sources, struct span name)
         !find_file(file, sources->root, names_at(&sources->names.names, number)))
         return number;
     sources->bytes += file->text.size;
-    struct span rest = {file->text.data, file->text.size};
+    struct span rest = buffer_span(&file->text);
     for (span_skip_prefix(&rest, "\xef\xbb\xbf"); rest.size; span_next_field(&rest, '\n'))
         if (!vector_push(&file->line_starts, (uint32_t)(rest.data - file->text.data)))
             return NAME_NOT_FOUND;
@@ -47,8 +47,7 @@ struct span source_file_line(const struct source_file *file, size_t line)
 {
     if (!line || line > file->line_starts.count)
         return span_of("");
-    struct span rest = span_from((struct span){file->text.data, file->text.size},
-                                 file->line_starts.items[line - 1]);
+    struct span rest = span_from(buffer_span(&file->text), file->line_starts.items[line - 1]);
     struct span text = span_next_field(&rest, '\n');
     span_skip_suffix(&text, "\r");
     return text;

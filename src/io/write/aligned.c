@@ -53,8 +53,9 @@ static void fit(struct alignment *alignment, size_t width)
             break;
         alignment->widths[widest]--;
     }
-    alignment->count -=
-        total > width && alignment->columns[alignment->count - 1]->visibility == SHOWN_IF_FILLED;
+    if (total > width && alignment->count &&
+        alignment->columns[alignment->count - 1]->visibility == SHOWN_IF_FILLED)
+        alignment->count--;
 }
 
 /* A name keeps its end, which has the line, and source keeps its start. */
@@ -139,11 +140,12 @@ culprit_status table_write_aligned(struct table *table, culprit_error *error)
     SCOPED_ROWS(header, table);
     table_put_header(table, &header);
     TRY_MEMORY(!header.text.failed && !table->pending.failed, error);
-    const struct span heading = {header.text.data, header.text.size};
-    struct span body = {table->pending.data, table->pending.size};
+    const struct span heading = buffer_span(&header.text);
+    struct span body = buffer_span(&table->pending);
     const bool is_ranking = table->columns[table->column_count - 1].visibility == SHOWN_IF_FILLED;
     measure(&alignment, body);
-    alignment.count -= is_ranking && !alignment.widths[alignment.count - 1];
+    if (is_ranking && alignment.count && !alignment.widths[alignment.count - 1])
+        alignment.count--;
     measure(&alignment, heading);
     if (is_ranking && table->width)
         fit(&alignment, table->width);

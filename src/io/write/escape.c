@@ -57,7 +57,7 @@ void escape_for_terminal(struct buffer *out, struct span text)
 
 static bool starts_a_formula(struct span text)
 {
-    return text.size && text.data[0] && strchr("=+-@\t\r", text.data[0]);
+    return text.size && is_one_of(text.data[0], "=+-@\t\r");
 }
 
 static void put_cell(struct buffer *out, struct span text, bool quoted)
@@ -89,7 +89,7 @@ void escape_for_sheet(struct buffer *out, struct span text)
 {
     bool quoted = span_trim(text).size != text.size;
     for (size_t i = 0; i < text.size; i++)
-        quoted |= memchr(",;|\t\"\r\n", text.data[i], 7) != NULL;
+        quoted |= is_one_of(text.data[i], ",;|\t\"\r\n");
     put_cell(out, text, quoted);
 }
 

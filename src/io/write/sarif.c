@@ -11,7 +11,7 @@ static void put_uri(struct buffer *out, struct span path)
     buffer_append_text(out, span_starts_with(path, "/") ? "\"file://" : "\"");
     for (size_t i = 0; i < path.size; i++) {
         const char c = path.data[i];
-        if (is_letter(c) || is_digit(c) || strchr("/._-~", c))
+        if (is_letter(c) || is_digit(c) || is_one_of(c, "/._-~"))
             buffer_append_char(out, c);
         else
             buffer_printf(out, "%%%02X", (unsigned char)c);

@@ -20,8 +20,7 @@ static culprit_status start(void *data, const struct xml_element *element, culpr
         struct noted_line line = {0};
         TRY(parse_line_number(xml_attribute(element, "number"), &line.line, error));
         TRY(parse_count(xml_attribute(element, "hits"), &line.ran, error));
-        TRY(feed_function(report->feed, (struct span){report->method.data, report->method.size},
-                          line.line, line.line));
+        TRY(feed_function(report->feed, buffer_span(&report->method), line.line, line.line));
         return feed_line(report->feed, line);
     }
     if (span_is(element->name, "class")) {
@@ -45,8 +44,7 @@ static culprit_status end(void *data, const struct xml_element *element, culprit
     if (span_is(element->name, "method"))
         report->method.size = 0;
     if (span_is(element->name, "class"))
-        return feed_commit_own(report->feed,
-                               (struct span){report->source.data, report->source.size});
+        return feed_commit_own(report->feed, buffer_span(&report->source));
     return CULPRIT_OK;
 }
 

@@ -102,7 +102,7 @@ static culprit_status read_rows(struct feed *feed, sqlite3 *database, const char
         if (result != SQLITE_ROW)
             return fail_database(feed, database);
         const struct span name = column(row, 1);
-        if (!span_equal(name, (struct span){context.data, context.size})) {
+        if (!span_equal(name, buffer_span(&context))) {
             test = NO_TEST;
             context.size = 0;
             buffer_append(&context, name.data, name.size);

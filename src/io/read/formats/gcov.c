@@ -29,7 +29,7 @@ static culprit_status end_source(struct gcov *gcov)
     TRY_MEMORY(!gcov->source.failed && !gcov->function.failed, gcov->feed->error);
     if (!gcov->source.size && !gcov->feed->lines.count)
         return CULPRIT_OK;
-    return feed_commit_own(gcov->feed, (struct span){gcov->source.data, gcov->source.size});
+    return feed_commit_own(gcov->feed, buffer_span(&gcov->source));
 }
 
 static culprit_status take_header(struct gcov *gcov, struct span text)
@@ -76,8 +76,7 @@ static culprit_status take_line(struct gcov *gcov, struct span line)
     TRY(parse_line_number(number, &noted.line, feed->error));
     if (noted.line == 0)
         return take_header(gcov, text);
-    TRY(feed_function(feed, (struct span){gcov->function.data, gcov->function.size}, noted.line,
-                      0));
+    TRY(feed_function(feed, buffer_span(&gcov->function), noted.line, 0));
     gcov->function.size = 0;
     if (span_is(count, "-"))
         return CULPRIT_OK;

@@ -94,7 +94,7 @@ static culprit_status end_file(void *data, const struct json_value *value, culpr
 {
     (void)value;
     struct gcov_json *gcov = data;
-    TRY(add_checked_name(&gcov->files, (struct span){gcov->file.data, gcov->file.size}, error));
+    TRY(add_checked_name(&gcov->files, buffer_span(&gcov->file), error));
     TRY_MEMORY(
         vector_push(&gcov->ends, (struct source_end){gcov->lines.count, gcov->functions.count}),
         error);
@@ -108,8 +108,7 @@ static void append_parts(struct buffer *path, struct span parts)
     while (parts.size) {
         const struct span part = span_next_field(&parts, '/');
         struct span parent;
-        if (span_is(part, "..") &&
-            span_split_last((struct span){path->data, path->size}, '/', &parent, NULL)) {
+        if (span_is(part, "..") && span_split_last(buffer_span(path), '/', &parent, NULL)) {
             path->size = parent.size;
         } else if (part.size && !span_is(part, ".")) {
             buffer_append_char(path, '/');

@@ -27,7 +27,7 @@ static struct span without_score(struct span name)
         !is_number(line) || !score.size)
         return name;
     for (size_t i = 0; i < score.size; i++)
-        if (!is_digit(score.data[i]) && !strchr(".-E", score.data[i]) && !span_is(score, "NaN"))
+        if (!is_digit(score.data[i]) && !is_one_of(score.data[i], ".-E") && !span_is(score, "NaN"))
             return name;
     return plain;
 }

@@ -55,8 +55,8 @@ static culprit_status end_function(void *data, const struct json_value *value, c
     (void)value, (void)error;
     struct istanbul *report = data;
     if (report->span.first)
-        TRY(feed_function(report->feed, (struct span){report->function.data, report->function.size},
-                          report->span.first, report->span.last));
+        TRY(feed_function(report->feed, buffer_span(&report->function), report->span.first,
+                          report->span.last));
     report->span = (struct noted_function){0};
     report->function.size = 0;
     return CULPRIT_OK;

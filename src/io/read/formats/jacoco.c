@@ -74,8 +74,7 @@ static culprit_status end(void *data, const struct xml_element *element, culprit
     struct jacoco *jacoco = data;
     if (span_is(element->name, "sourcefile") ||
         (span_is(element->name, "class") && jacoco->source.size))
-        return feed_commit_own(jacoco->feed,
-                               (struct span){jacoco->source.data, jacoco->source.size});
+        return feed_commit_own(jacoco->feed, buffer_span(&jacoco->source));
     return CULPRIT_OK;
 }
 

@@ -32,8 +32,7 @@ static bool is_flattened(struct span name)
 static culprit_status end_record(struct lcov *lcov)
 {
     struct feed *feed = lcov->feed;
-    const struct span name = {lcov->test.data, lcov->test.size},
-                      source = {lcov->source.data, lcov->source.size};
+    const struct span name = buffer_span(&lcov->test), source = buffer_span(&lcov->source);
     TRY_MEMORY(!lcov->test.failed && !lcov->source.failed, feed->error);
     lcov->in_record = false;
     if (!name.size)

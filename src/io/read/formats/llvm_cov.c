@@ -94,7 +94,7 @@ static culprit_status take_file(void *data, const struct json_value *value, culp
 
 static culprit_status commit(struct llvm_cov *llvm)
 {
-    TRY(feed_commit_own(llvm->feed, (struct span){llvm->file.data, llvm->file.size}));
+    TRY(feed_commit_own(llvm->feed, buffer_span(&llvm->file)));
     llvm->file.size = llvm->function.size = 0;
     llvm->has_segments = false;
     return CULPRIT_OK;
@@ -131,7 +131,7 @@ static culprit_status end_function(void *data, const struct json_value *value, c
     (void)value, (void)error;
     struct llvm_cov *llvm = data;
     /* A static function is called file.c:name. */
-    struct span name = {llvm->function.data, llvm->function.size};
+    struct span name = buffer_span(&llvm->function);
     span_split_last(name, ':', NULL, &name);
     TRY(feed_function(llvm->feed, name, llvm->span.first, llvm->span.last));
     return commit(llvm);

@@ -22,7 +22,7 @@ static bool recognize(struct span head)
     /* Prose can end a line with "result", but seldom has a row of numbers after it. */
     size_t numbers = 0, verdicts = 0, fields = 0;
     for (size_t start = 0, end = 0; end <= head.size; end++) {
-        if (end < head.size && !memchr(",;\t|\r\n \"", head.data[end], 8))
+        if (end < head.size && !is_one_of(head.data[end], ",;\t|\r\n \""))
             continue;
         const struct span field = {head.data + start, end - start};
         uint64_t number;
@@ -55,7 +55,7 @@ static bool parse_cell(struct span cell, bool *ran)
         return *ran || !cell.size || title_is_among(cell, "false no");
     }
     bool is_whole = true;
-    while (rest.size && memchr(".,' ", rest.data[0], 4)) {
+    while (rest.size && is_one_of(rest.data[0], ".,' ")) {
         bool nonzero = false;
         rest = span_from(rest, 1);
         const size_t digits = take_digits(&rest, &nonzero).size;

@@ -25,10 +25,10 @@ static bool recognize(struct span head)
     const char ending = span_contains(head, "\n") ? '\n' : '\r';
     while (head.size) {
         struct span line = span_next_field(&head, ending);
-        while (line.size && memchr(",;\t\r ", line.data[line.size - 1], 5))
+        while (line.size && is_one_of(line.data[line.size - 1], ",;\t\r "))
             line.size--;
         size_t start = line.size;
-        while (start && !memchr(",;\t| ", line.data[start - 1], 5))
+        while (start && !is_one_of(line.data[start - 1], ",;\t| "))
             start--;
         const struct span before = span_trim(span_before(line, start ? start - 1 : 0));
         struct span previous;
