@@ -1,8 +1,12 @@
+import signal
 import subprocess
 
 import pytest
 from browser import browser, chromium  # noqa: F401
 from support import SIEMENS, run
+
+# A shell's background jobs ignore Ctrl-C, and culprit would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,7 @@ int main(int n, char **v) {
     if (IS("segv")) *(volatile int *)0 = 1;
     if (IS("abort")) abort();
     if (IS("kill")) raise(SIGKILL);
-    if (IS("parricide")) kill(getppid(), SIGKILL);
+    if (IS("parricide") && (!fork() || !kill(getppid(), 9))) execlp("sleep", v[2], "99", NULL);
     if (IS("hang")) for (;;) pause();
     if (IS("flood")) for (;;) puts("more and more");
     if (IS("daemon") && !fork()) { setsid(); if (!fork()) execlp("sleep", v[2], "99", NULL); }

@@ -4,6 +4,7 @@
 #include "base/system.h"
 #include "collect/support.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -14,18 +15,48 @@
 #include <sys/personality.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* How long a server may take beyond its test's time, before it counts as stuck itself. */
 #define SERVER_PATIENCE 10.0
 
+/* False if it had ended already. */
+static bool kill_and_await(pid_t process)
+{
+    struct pollfd exit = {(int)syscall(SYS_pidfd_open, process, 0), POLLIN, 0};
+    const bool was_running = exit.fd >= 0 && poll(&exit, 1, 0) == 0;
+    const bool has_ended = kill(process, SIGKILL) == 0 && was_running &&
+                           poll(&exit, 1, (int)(1000 * SERVER_PATIENCE)) > 0;
+    close_descriptor(&exit.fd);
+    return has_ended;
+}
+
+/* What outlived its server would go on writing to the next test's probes. */
+static void end_session(pid_t session)
+{
+    for (bool found = true; found;) {
+        found = false;
+        DIR *processes = opendir("/proc");
+        if (!processes)
+            return;
+        for (const struct dirent *entry; (entry = readdir(processes));) {
+            const pid_t process = (pid_t)strtol(entry->d_name, NULL, 10);
+            found |= process > 0 && getsid(process) == session && kill_and_await(process);
+        }
+        closedir(processes);
+    }
+}
+
 /* A server ends its test, and then itself, when its socket closes. */
 static void stop_server(struct station *station, bool is_stuck)
 {
     close_descriptor(&station->control);
-    if (station->server && is_stuck)
+    if (station->server && is_stuck) {
         kill(-station->server, SIGKILL);
+        end_session(station->server);
+    }
     while (station->server && waitpid(station->server, NULL, 0) < 0 && errno == EINTR)
         continue;
     station->server = 0;
