@@ -97,7 +97,10 @@ if(CULPRIT_MPI AND MPI_C_FOUND)
   add_dependencies(culprit_program culprit_mpi)
 endif()
 
+# Other programs load this, so it has none of our sanitizers.
 add_library(culprit_h5zstd MODULE src/io/store/plugin.c src/io/store/filter.c)
+target_compile_options(culprit_h5zstd PRIVATE -fno-sanitize=all)
+target_link_options(culprit_h5zstd PRIVATE -fno-sanitize=all)
 target_link_libraries(culprit_h5zstd PRIVATE culprit_hdf5_headers PkgConfig::ZSTD)
 set_target_properties(culprit_h5zstd PROPERTIES LIBRARY_OUTPUT_DIRECTORY hdf5-plugins)
 

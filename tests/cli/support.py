@@ -25,6 +25,7 @@ not_sanitized = pytest.mark.skipif(SANITIZED, reason="does not work under the sa
 # A sanitizer's report must not be mistaken for a refusal of bad input.
 os.environ["ASAN_OPTIONS"] = "exitcode=99:allocator_may_return_null=1"
 os.environ["UBSAN_OPTIONS"] = "exitcode=99"
+os.environ["LSAN_OPTIONS"] = f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"
 
 
 def run(*arguments, status=0, prefix=(), **options):

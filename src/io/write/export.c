@@ -10,7 +10,7 @@
 
 culprit_status export_begin(struct export *export, const char *folder, culprit_error *error)
 {
-    SCOPED_FREE char *path = span_copy(span_of(folder));
+    SCOPED_FREE char *path = text_printf("%s", folder);
     SCOPED_FREE char *staging = text_printf("%s/.culprit-export-XXXXXX", folder);
     TRY_MEMORY(path && staging, error);
     *export = (struct export){.folder = folder, .made_folder = access(folder, F_OK) != 0};
