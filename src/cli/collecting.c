@@ -123,6 +123,7 @@ culprit_status choose_rules(struct buffer *rules, unsigned criteria,
 {
     const char *path = option_text(&invocation->arguments, OPTION_PROBES);
     SCOPED(plan_release) struct plan plan = {0};
+    const size_t size_before = rules->size;
     TRY(plan_read(&plan, path, invocation->error));
     for (size_t i = 0; i < plan.criteria.count; i++) {
         if (path && !(plan.criteria.items[i] & criteria))
@@ -131,6 +132,10 @@ culprit_status choose_rules(struct buffer *rules, unsigned criteria,
         buffer_printf(rules, "\t%s\t%s\n", names_at(&plan.files, i), names_at(&plan.functions, i));
     }
     TRY_MEMORY(!rules->failed, invocation->error);
+    if (rules->size == size_before)
+        return fail_input(invocation->error,
+                          "%s has no line for the chosen criteria; name them with --criterion",
+                          path);
     return CULPRIT_OK;
 }
 

@@ -116,6 +116,9 @@ static inline culprit_dedup chosen_dedup(const struct invocation *invocation)
                                                                  : CULPRIT_DEDUP_NONE;
 }
 
+/* Refuses an output that would replace an input, or whose folder is missing. */
+MUST_CHECK culprit_status check_outputs(const struct arguments *arguments, culprit_error *error);
+
 /* NULL passes. */
 MUST_CHECK culprit_status check_report_path(const char *path, culprit_error *error);
 MUST_CHECK culprit_status report_version(const struct invocation *invocation,

@@ -84,10 +84,11 @@ static culprit_status invoke(const struct command *command, struct invocation *i
         return fail_argument(
             invocation->error,
             "--method reduce needs each suspect's own coverage; add --aggregate merge");
+    TRY(check_outputs(arguments, invocation->error));
     TRY(command->run(invocation));
     if ((option_given(arguments, OPTION_EXCLUDE) ||
          option_given(arguments, OPTION_EXCLUDE_TESTS)) &&
-        !invocation->has_dropped)
+        !invocation->has_dropped && !option_given(arguments, OPTION_MPI))
         say_warning(
             "the globs excluded nothing; they must match a whole name, so they may need a *");
     return CULPRIT_OK;

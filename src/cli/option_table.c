@@ -159,7 +159,7 @@ const struct option_spec option_specs[OPTIONS] = {
          "rank by score alone, or put first the suspects that explain different failures"},
     [OPTION_RUN_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|mutation",
                            "rank by score alone, or put first the suspects that explain different "
-                           "failures, or those whose mutants mend them"},
+                           "failures, or those whose mutants mend them (then -f defaults to op2)"},
     [OPTION_SIR_METHOD] =
         {"method", 0, VALUE_CHOICE, "plain|mutation",
          "also print where each fault ranks, plainly and after mutating the suspects"},

@@ -39,7 +39,7 @@ struct saved_version {
 };
 
 struct saved_results {
-    size_t columns[CELLS];
+    size_t columns[CELLS], width;
     bool has_header;
     uint32_t versions_before; /* this file */
     struct name_set version_names, formulas;
@@ -61,13 +61,10 @@ void results_free(struct saved_results *saved)
     free(saved);
 }
 
-/* Without the apostrophe that kept a spreadsheet from running it. */
 static struct span text_at(const struct saved_results *saved, const struct names *cells,
                            enum cell cell)
 {
-    const struct span text = cell_at(cells, saved->columns[cell]);
-    return span_from(text,
-                     text.size > 1 && text.data[0] == '\'' && is_one_of(text.data[1], "=+-@"));
+    return without_guard(cell_at(cells, saved->columns[cell]));
 }
 
 static culprit_status take_figures(struct result *result, struct trial *trial,
@@ -116,8 +113,12 @@ static culprit_status take_row(void *data, const struct sheet_row *row, culprit_
                               titles[i]);
     if (!saved->has_header) {
         saved->has_header = true;
+        saved->width = row->width;
         return CULPRIT_OK;
     }
+    if (row->width != saved->width)
+        return fail_input(error, "the row has %zu cells, and the header %zu; run that shard again",
+                          row->width, saved->width);
     const struct span name = text_at(saved, row->cells, VERSION),
                       status = text_at(saved, row->cells, STATUS);
     struct result result = {

@@ -1,10 +1,8 @@
 #include "base/paths.h"
-#include "base/system.h"
 #include "cli/console.h"
 #include "cli/zooming.h"
 
 #include "collect/mutate/repair.h"
-#include "io/read/sheet.h"
 #include "io/store/store.h"
 
 struct session {
@@ -119,8 +117,18 @@ static culprit_status report_lines(struct invocation *invocation, const char *pa
     while (index &&
            !span_ends_with(span_of(culprit_corpus_name(invocation->corpus, index)), "/line"))
         index--;
+    if (culprit_corpus_size(invocation->corpus) > 1)
+        say_note("the report is of %s; for another, add -o and use 'culprit report --select'",
+                 culprit_corpus_name(invocation->corpus, index));
     SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
     TRY(culprit_corpus_load(&spectrum, invocation->corpus, index, invocation->error));
+    static const char unordered[] =
+        "the report ranks by score alone; only the printed ranking follows --method";
+    if (option_given(&invocation->arguments, OPTION_RUN_METHOD) &&
+        !option_is(&invocation->arguments, OPTION_RUN_METHOD, "plain")) {
+        say_note("%s", unordered);
+        TRY_MEMORY(names_add(&spectrum->warnings, span_of(unordered)), invocation->error);
+    }
     return report_version(invocation, spectrum, path);
 }
 
@@ -134,13 +142,6 @@ static culprit_status run_run(struct invocation *invocation)
     const char *report = option_text(&invocation->arguments, OPTION_REPORT);
     unsigned criteria;
     TRY(check_report_path(report, error));
-    const char *results = option_text(&invocation->arguments, OPTION_RESULTS);
-    if (is_same_file(results, option_text(&invocation->arguments, OPTION_TESTS)) &&
-        !title_is_among(span_of(path_ending(results)), ".csv .tsv"))
-        return fail_argument(
-            error,
-            "--results would replace %s with a plain sheet, and lose the rest; name another file",
-            results);
     TRY(choose_zooming(invocation));
     TRY(choose_criteria(&criteria, invocation));
     session.mutates = option_is(&invocation->arguments, OPTION_RUN_METHOD, "mutation");
@@ -165,7 +166,10 @@ static culprit_status run_run(struct invocation *invocation)
     if (session.mutates)
         say_note("tried %zu mutant%s%s", session.search.mutants_tried,
                  plural(session.search.mutants_tried),
-                 session.search.hint.size ? "; this one makes failing tests pass:" : "");
+                 !session.search.hint.size ? ""
+                 : session.search.hint_breaks_tests
+                     ? "; this one makes failing tests pass, but breaks others:"
+                     : "; this one makes failing tests pass:");
     if (!option_given(&invocation->arguments, OPTION_QUIET))
         say_text(span_of(buffer_text(&session.search.hint)));
     return CULPRIT_OK;

@@ -346,14 +346,15 @@ static culprit_status run_sir(struct invocation *invocation)
         say_note("%" PRIu64 " version%s resumed from an earlier run", campaign.resumed,
                  plural(campaign.resumed));
     say_note("wrote %s: %" PRIu64 " version%s", path, campaign.versions, plural(campaign.versions));
+    const char *whose = invocation->cluster.transport ? "in that share, " : "";
     if (campaign.cells)
-        say_note("verdicts agree with the fault matrix in %" PRIu64 " of %" PRIu64
+        say_note("%sverdicts agree with the fault matrix in %" PRIu64 " of %" PRIu64
                  " cells (%.2f%%)",
-                 campaign.agreeing, campaign.cells,
+                 whose, campaign.agreeing, campaign.cells,
                  100.0 * (double)campaign.agreeing / (double)campaign.cells);
     if (campaign.formulas.count)
-        say_note("expected Top-1 and Top-5: %.1f and %.1f plainly, %.1f and %.1f by mutation",
-                 campaign.top1[0], campaign.top5[0], campaign.top1[1], campaign.top5[1]);
+        say_note("%sexpected Top-1 and Top-5: %.1f and %.1f plainly, %.1f and %.1f by mutation",
+                 whose, campaign.top1[0], campaign.top5[0], campaign.top1[1], campaign.top5[1]);
     if (invocation->skipped)
         return fail_input(error, "%s lacks the %zu that could not be built; see the warnings above",
                           path, invocation->skipped);

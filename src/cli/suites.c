@@ -22,18 +22,31 @@ static culprit_status open_pools(struct invocation *invocation, struct names *pa
 }
 
 static culprit_status add_version(struct criteria_study *study, struct invocation *invocation,
-                                  size_t index, const struct file *given)
+                                  size_t index, const struct file *kills,
+                                  const struct file *mutants)
 {
     culprit_error *error = invocation->error;
     SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
-    const struct file *kills = given, *mutants = NULL;
+
     TRY(culprit_corpus_load(&spectrum, invocation->corpus, index, error));
     for (size_t i = 0; i < names_count(&spectrum->warnings); i++)
         say_warning("%s: %s", spectrum->name, names_at(&spectrum->warnings, i));
-    if (!given)
+    if (!kills) {
         TRY(corpus_find_near(&kills, invocation->corpus, index, "kills", error));
-    TRY(corpus_find_near(&mutants, invocation->corpus, index, "mutants", error));
+        TRY(corpus_find_near(&mutants, invocation->corpus, index, "mutants", error));
+    }
     return criteria_add(study, spectrum, kills, mutants, error);
+}
+
+static culprit_status take_faults(struct file **kills, struct file **mutants, struct tree *tree,
+                                  const char *path, culprit_error *error)
+{
+    SCOPED_FREE char *folder = folder_of(path),
+                     *beside = folder ? path_join(folder, "mutants.csv") : NULL;
+    TRY_MEMORY(beside, error);
+    if (access(beside, F_OK) == 0)
+        TRY(tree_take_file(mutants, tree, beside, error));
+    return tree_take_file(kills, tree, path, error);
 }
 
 static culprit_status run_suites(struct invocation *invocation)
@@ -51,12 +64,12 @@ static culprit_status run_suites(struct invocation *invocation)
     SCOPED_NAMES(paths);
     SCOPED(tree_release) struct tree tree;
     tree_init(&tree, invocation->context);
-    struct file *kills = NULL;
+    struct file *kills = NULL, *mutants = NULL;
     if (option_given(arguments, OPTION_KILLS))
-        TRY(tree_take_file(&kills, &tree, option_text(arguments, OPTION_KILLS), error));
+        TRY(take_faults(&kills, &mutants, &tree, option_text(arguments, OPTION_KILLS), error));
     TRY(open_pools(invocation, &paths));
     for (size_t i = 0; i < culprit_corpus_size(invocation->corpus); i++)
-        TRY(add_version(&study, invocation, i, kills));
+        TRY(add_version(&study, invocation, i, kills, mutants));
     TRY(criteria_finish(&study, error));
     bool has_faults = false;
     for (size_t i = 0; i < study.programs.count; i++)

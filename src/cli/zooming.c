@@ -45,10 +45,10 @@ culprit_status choose_strategy(bool *zooms, const struct invocation *invocation,
     const struct topology_weights weights = chosen_weights(invocation);
     const struct topology_score score = score_topology(&tree, tests, &weights);
     *zooms = score.favours_zooming;
-    say_note("chose %s: with %llu files or classes and %llu tests, the topology score is %.3f, "
-             "which is %s the threshold of %g",
-             *zooms ? "dcc" : "sfl", (unsigned long long)tree.classes, (unsigned long long)tests,
-             score.sum, *zooms ? "within" : "above", weights.threshold);
+    say_note("chose %s: the topology score is %.3f, which is %s the threshold of %g (files or "
+             "classes: %llu, tests: %llu)",
+             *zooms ? "dcc" : "sfl", score.sum, *zooms ? "within" : "above", weights.threshold,
+             (unsigned long long)tree.classes, (unsigned long long)tests);
     return CULPRIT_OK;
 }
 

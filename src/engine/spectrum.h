@@ -102,3 +102,11 @@ typedef culprit_status row_function(void *job, uint32_t test, const uint64_t *ro
                                     culprit_error *error);
 MUST_CHECK culprit_status spectrum_each_test(const culprit_spectrum *spectrum, row_function *visit,
                                              void *job, culprit_error *error);
+
+/* Zooming leaves out columns, so which of its tests are distinct means nothing. */
+#define ZOOMED_CRITERION "dcc"
+
+static inline bool spectrum_is_zoomed(const culprit_spectrum *spectrum)
+{
+    return span_is(span_of(spectrum->criterion), ZOOMED_CRITERION);
+}

@@ -52,6 +52,9 @@ def test_one_message_and_then_only_the_rest(tree, tmp_path):
     assert "kept" in on_ranks(2, *command).stderr
     assert (tmp_path / "out/shard-1-of-2.h5").stat().st_ino == first.st_ino
     assert run("rank", tmp_path / "out").stdout == run("rank", tree).stdout
+    (tree / "p/v3/faults").unlink()
+    on_ranks(2, *command)
+    assert table("info", tmp_path / "out") == table("info", tree)
     assert "another number of ranks" in on_ranks(3, *command, status=1).stderr
 
 
@@ -84,6 +87,8 @@ def test_shards_results_are_summarized_and_compared(siemens_store, tmp_path, fla
     for command in ("eval",), ("eval", "--by", "program"), ("compare", "--baseline", "op2"):
         assert table(*command, "--from-results", *files) == table(*command, *flags)
     assert "earlier file too" in refusal("eval", "--from-results", files[0], files[0])
+    files[0].write_text(files[0].read_text().rpartition(",")[0])
+    assert "run that shard again" in refusal("eval", "--from-results", files[0])
 
 
 def test_shards_stores_merge(tmp_path):

@@ -118,6 +118,7 @@ def test_choosing_and_combining_in_a_make_project(tmp_path):
         and {row["operator"] for row in d} <= {"LOR", "MCO"}
     )
     assert {row["faults"] for row in table("info", tmp_path / "d/mutants.h5")} == {"3"}
+    assert table("suites", tmp_path / "d", "--table", "operators") == []
     assert (tmp_path / "hotel.c").read_text() == files["hotel.c"]
     assert "LCO" in refusal("mutate", *flags, "--operators", "x", "-o", "e", status=2)
 
@@ -206,3 +207,42 @@ def test_joining_kills_and_reducing(tmp_path):
             assert row["fde"] == ("100" if killer in row["tests"] else "0")
     assert "no test 'c'" in refusal("suites", named, "--kills", tmp_path / "short")
     assert "has 2 tests" in refusal("suites", plain, "--kills", tmp_path / "short")
+
+
+# Functions that are awkward to copy. IF is a comparison whose mutants are judged.
+AWKWARD = {
+    "destructor": """int f(int n) { return n; }
+        __attribute__((destructor)) void bye(void) { int n = 2; IF puts("bye"); }""",
+    "own name": "int f(int n) { IF puts(__FUNCTION__); return n; }",
+    "macro": "#define K 2\nint f(int n) { IF n *= K;\n#undef K\n#define K 3\nreturn n + K; }",
+    "recursion": """int d(int n, int left) { IF return left ? 1 + d(n, left - 1) : 0; return 0; }
+        int f(int n) { return d(n, 150000); }""",
+    "two headers": "#if 1\nint f(int n)\n#else\nint f(n) int n;\n#endif\n{ IF n++; return n; }",
+    "variadic": "int f(int n, ...) { IF n++; return n; }",
+    "inline": "inline int f(int n) { IF n++; return n; }\nextern int f(int);",
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_awkward_functions(tmp_path, case):
+    code = AWKWARD[case].replace("IF", "if (n < 9)")
+    main = 'int main(int n, char **v) { printf("%d", f(n)); }'
+    write_tree(tmp_path, {"a.c": f"#include <stdio.h>\n{code}\n{main}\n", "u": "x\n"})
+    run("mutate", "--source", "a.c", "--tests", "u", "--operators", "LOR", "-o", "o", cwd=tmp_path)
+    fates = {row["after"]: row["status"] for row in read_csv(tmp_path / "o/mutants.csv")}
+    assert fates == {
+        **dict.fromkeys(["<=", "!="], "survived"),
+        **dict.fromkeys([">", ">=", "'=="], "killed"),
+    }
+
+
+def test_each_folder_has_its_own_kills(tmp_path):
+    names = "name,outcome,runtime,stacktrace\n-a,PASS,0,\nb,PASS,0,\n"
+    write_version(tmp_path / "w/A", ["11+", "10+"], tests=names)
+    write_version(tmp_path / "w/B", ["11+", "10+"], tests=names)
+    write_tree(tmp_path, {"w/A/kills.csv": "test,f\n'-a,1\nb,0\n"})
+    write_tree(tmp_path, {"w/B/kills.csv": "test,f,g\n'-a,1,0\nb,0,0\n"})
+    rows = table("suites", tmp_path / "w/A", tmp_path / "w/B", "--per-suite", "--count", 1)
+    assert [row["fde"] for row in rows] == ["100", "50"]
+    write_version(tmp_path / "w/B", ["11+", "10+"], tests=names.replace("-a", "b"))
+    assert "two tests are called 'b'" in refusal("suites", tmp_path / "w/B")

@@ -1,6 +1,7 @@
 """What the probes record, and building projects through the compiler wrapper."""
 import json
 import os
+import re
 import shutil
 import subprocess
 
@@ -222,3 +223,59 @@ def test_cxx_code_outside_plain_bodies(tmp_path):
     assert {row["component"] for row in rows if row["ef"] == "1"} == {
         f"a.cpp:{n}" for n in (2, 4, 5, 6, 8)
     }
+
+
+def test_initializers_and_statements_after_a_pragma_have_lines(tmp_path):
+    source = """struct S {
+        int b;
+        S(int x)
+            : b(x * 3) {}
+    };
+    int main(int n, char **) {
+        static const int k = n * 3;
+        static const int fixed = 3;
+    #pragma message("hello")
+        return k + fixed + S(n).b;
+    }"""
+    write_tree(tmp_path, {"a.cpp": source, "u": "x\n"})
+    rows = table("run", "--source", "a.cpp", "--tests", "u", cwd=tmp_path)
+    assert [row["component"] for row in rows] == [f"a.cpp:{line}" for line in (3, 4, 6, 7, 10)]
+
+
+@pytest.mark.parametrize("strategy", ["sfl", "dcc"])
+@pytest.mark.parametrize(
+    "library, rule",
+    [("lib.so", "cc -shared -fPIC lib.c -o $@"), ("lib.a", "cc -c lib.c && ar rcs $@ lib.o")],
+)
+def test_a_library_made_straight_from_its_source(tmp_path, library, rule, strategy):
+    files = {
+        "Makefile": f"tool: main.c {library}\n\tcc main.c $(CURDIR)/{library} -o $@\n"
+        f"{library}: lib.c\n\t{rule}\n",
+        "main.c": "int f(int);\nint main(int n, char **v) { return f(n); }\n",
+        "lib.c": "int f(int n) {\n if (n > 2)\n  return 1;\n return 0;\n}\n",
+        "u": "a\na b\n",
+    }
+    make(write_tree(tmp_path, files))
+    flags = "--build", "make", "--program", "tool", "--tests", "u", "--strategy", strategy
+    assert table("run", *flags, cwd=tmp_path)[0]["component"] == "lib.c:3"
+    make(tmp_path)
+    assert b"__culprit" not in (tmp_path / library).read_bytes()
+
+
+def test_verdicts_are_those_of_ctest(tmp_path):
+    patterns = [r'{"a": 1}', r"\<x", r"first.*second", r"[{\]", r"\(1\)", r"1\}", r"a{1}", r"\w"]
+    script = """echo first >&2; echo 'second {"a": 1} x (1)'; ./tool"""
+    listing = "".join(
+        f"add_test(t{i} sh -c [=[{script}]=])\n"
+        f"set_tests_properties(t{i} PROPERTIES PASS_REGULAR_EXPRESSION [=[{pattern}]=])\n"
+        for i, pattern in enumerate(patterns)
+    )
+    shared = f"echo $0 > {tmp_path}/f; sleep 0.3; test $(cat {tmp_path}/f) = $0"
+    listing = "".join(f"add_test(w{i} sh -c [=[{shared}]=] {i})\n" for i in range(4)) + listing
+    write_tree(tmp_path, {"CTestTestfile.cmake": listing, "tool.c": "int main(void) { return 0; }"})
+    flags = "--build", "cc tool.c -o tool", "--ctest", ".", "--jobs", 4, "-o", "s.h5"
+    run("run", *flags, cwd=tmp_path)
+    ours = coverage_in(tmp_path / "s.h5", tmp_path / "x", tmp_path.name)
+    theirs = subprocess.run(["ctest"], cwd=tmp_path, capture_output=True, text=True).stdout
+    passed = set(re.findall(r": (\w+) \.+ +Passed", theirs))
+    assert {name for name in ours if ours[name][0]} == passed and 4 < len(passed) < len(ours)

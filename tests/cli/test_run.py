@@ -1,6 +1,7 @@
 """Running tests: where they come from, how they are judged, and what they may not do."""
 import csv
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -190,3 +191,32 @@ def test_an_interruption_leaves_no_process(tmp_path, number):
     for _ in range(250 if number == signal.SIGKILL else 0):
         time.sleep(0.02 * is_running(marker))
     assert not is_running(marker)
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["-o tests.csv", "--results mid.c", "--results tests.csv --only *1", "-o a --results ./a"],
+)
+def test_an_output_never_replaces_an_input(tmp_path, flags):
+    shutil.copytree(MEDIAN, tmp_path, dirs_exist_ok=True)
+    command = "run", "--source", "mid.c", "--tests", "tests.csv"
+    assert "another file" in refusal(*command, *flags.split(), cwd=tmp_path, status=2)
+    assert contents(tmp_path) == contents(MEDIAN)
+
+
+def test_a_tests_surroundings_are_as_in_a_shell(tmp_path):
+    source = """int main(int n, char **v) {
+        printf("%s %d %d", v[0], access("../../up", R_OK), strcmp(getenv("PWD"), getcwd(0, 0)));
+    }"""
+    files = {"a.c": HEADERS + source, "t.csv": "arg1,Expected value\nx,./a 0 0\n", "../../up": ""}
+    flags = "--build", "cc a.c -o a", "--program", "./a", "--tests", "t.csv"
+    assert "1 passed" in run("run", *flags, cwd=write_tree(tmp_path / "p/q", files)).stderr
+
+
+def test_numbers_in_a_workbook_are_passed_as_shown(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["arg1", "arg2", "arg3", "Expected\u00a0value"])
+    book.active.append(["echo", 0.00001, -0.000000125, "[0.00001][-0.000000125]"])
+    book.save(write_tree(tmp_path, {"wild.c": WILD}) / "t.xlsx")
+    result = run("run", "--source", "wild.c", "--tests", "t.xlsx", cwd=tmp_path)
+    assert "1 passed" in result.stderr and "ignored" not in result.stderr

@@ -154,3 +154,24 @@ def test_a_tree_without_source(tmp_path):
     assert "no Java, C++ or C source" in refusal(
         "topology", write_tree(tmp_path, {"a.py": "def f(): 1"})
     )
+
+
+def test_a_global_lambda_is_zoomed_into(tmp_path):
+    source = """auto fails = [](int n) {
+        return n > 2;
+    };
+    int main(int n, char **) { return fails(n); }"""
+    write_tree(tmp_path, {"a.cpp": source, "u": "a\na b\n"})
+    flags = "run", "--source", "a.cpp", "--tests", "u"
+    zoomed = table(*flags, "--strategy", "dcc", "-o", "s.h5", "--report", "r.xlsx", cwd=tmp_path)
+    assert zoomed == table(*flags, cwd=tmp_path) and zoomed[0]["component"] == "a.cpp:2"
+    assert "which tests are distinct" in refusal("rank", tmp_path / "s.h5", "--distinct")
+
+
+def test_what_is_not_built_again_stays_in_the_report(tmp_path):
+    files = {"a.c": "int f(void);\nint main() { return f(); }", "b.c": "int f() { return 1; }"}
+    write_tree(tmp_path, {**files, "u": "x\n"})
+    build = "test -e b.obj || { cc -c b.c -o b.obj; }; cc a.c b.obj -o tool"
+    flags = "--build", build, "--program", "tool", "--tests", "u", "--first-level", "file"
+    result = run("run", *flags, "--strategy", "dcc", "--format", "csv", cwd=tmp_path)
+    assert ",b.c,1," in result.stdout and "b.c was not compiled again" in result.stderr

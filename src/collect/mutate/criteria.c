@@ -1,5 +1,6 @@
 #include "collect/mutate/criteria.h"
 
+#include "base/paths.h"
 #include "io/read/sheet.h"
 #include "io/version_name.h"
 
@@ -10,7 +11,7 @@ struct mutant_list {
     struct program_study *program;
     struct name_set faults;
     size_t columns[4]; /* id, operator, file and function */
-    bool has_header;
+    bool has_header, has_combined;
 };
 
 static uint32_t add_function(struct program_study *program, struct span file, struct span function)
@@ -41,6 +42,7 @@ static culprit_status take_mutant(void *data, const struct sheet_row *row, culpr
     list->has_header = true;
     if (fault == NAME_NOT_FOUND)
         return CULPRIT_OK;
+    list->has_combined |= program->operators.of_fault[fault] != NO_INDEX;
     TRY_MEMORY((program->operators.of_fault[fault] =
                     name_set_add(&program->operators.names,
                                  cell_at(row->cells, list->columns[1]))) != NAME_NOT_FOUND &&
@@ -75,7 +77,14 @@ static culprit_status read_faults(struct program_study *program, culprit_context
     SCOPED_STREAM(stream);
     if (mutants)
         TRY(stream_open(&stream, context, mutants, error));
-    return stream ? sheet_read(stream, take_mutant, &list, error) : CULPRIT_OK;
+    if (stream)
+        TRY(sheet_read(stream, take_mutant, &list, error));
+    /* A mutant of several mutations belongs to no one operator or function. */
+    for (size_t i = 0; list.has_combined && i < faults; i++)
+        program->operators.of_fault[i] = program->functions.of_fault[i] = NO_INDEX;
+    if (list.has_combined)
+        name_set_release(&program->operators.names);
+    return CULPRIT_OK;
 }
 
 /* Each test's row in the kills: by name if both sides have names, and otherwise by position. */
@@ -94,6 +103,13 @@ static culprit_status join_tests(size_t *rows, const struct kills *kills,
         if (name_set_add(&names, names_span(&kills->tests, i)) != i)
             return fail_input(error, "%s: two tests are called '%.200s'; rename one", path,
                               names_at(&kills->tests, i));
+    SCOPED_NAME_SET(own);
+    for (size_t test = 0; by_name && test < spectrum->tests; test++)
+        if (name_set_add(&own, names_span(&spectrum->test_names, test)) != test)
+            return fail_input(error,
+                              "version %s: two tests are called '%.200s', so %s cannot be joined "
+                              "to it; rename one",
+                              spectrum->name, names_at(&spectrum->test_names, test), path);
     for (size_t test = 0; test < spectrum->tests; test++)
         if ((rows[test] = by_name ? name_set_find(&names, names_span(&spectrum->test_names, test))
                                   : test) == NAME_NOT_FOUND)
@@ -150,7 +166,11 @@ culprit_status criteria_add(struct criteria_study *study, const culprit_spectrum
                             const struct file *kills, const struct file *mutants,
                             culprit_error *error)
 {
-    const uint32_t number = name_set_add(&study->program_names, span_of(spectrum->program));
+    /* Versions that have different faults are of different programs, whatever their names. */
+    SCOPED_FREE char *faults = absolute_path(kills ? kills->path : "/"),
+                     *key = faults ? text_printf("%s\n%s", spectrum->program, faults) : NULL;
+    const uint32_t number =
+        key ? name_set_add(&study->program_names, span_of(key)) : NAME_NOT_FOUND;
     TRY_MEMORY(
         number < study->programs.count ||
             (number != NAME_NOT_FOUND && vector_push(&study->programs, (struct program_study){0})),
@@ -171,9 +191,8 @@ culprit_status criteria_add(struct criteria_study *study, const culprit_spectrum
         error);
     if (kills && !program->kills.test_count)
         TRY(read_faults(program, spectrum->context, kills, mutants, error));
-    if (program->kills.test_count)
-        TRY(join_tests(rows, &program->kills, spectrum, kills ? kills->path : "the program's kills",
-                       error));
+    if (kills)
+        TRY(join_tests(rows, &program->kills, spectrum, kills->path, error));
     TRY(pool_init(&criterion->pool, spectrum, error));
     TRY(pool_pick_suites(
         criterion->suites, study->suite_count, &criterion->pool,

@@ -86,7 +86,9 @@ static culprit_status build_batch(struct batch *batch, culprit_error *error)
                 continue;
             SCOPED_FREE char *path = text_printf("%s/%zu.c", folder, known);
             TRY_MEMORY(path, error);
-            TRY(schema_write(path, file, mutants, batch->is_invalid, batch->count, error));
+            TRY(batch->count == 1
+                    ? schema_write_in_place(path, file, mutants, error)
+                    : schema_write(path, file, mutants, batch->is_invalid, batch->count, error));
             buffer_printf(&rules, "replace\t%s\t%s\n", file->path, path);
         }
     }
@@ -106,7 +108,8 @@ static culprit_status test_mutant(void *data, size_t task, unsigned worker, culp
     return batch->visitor->test(batch->visitor->job, &built, error);
 }
 
-/* The compiler may refuse what libclang let pass. Halving the batch finds it. */
+/* The compiler may refuse what libclang let pass. Halving the batch finds it, and a mutant
+ * that is alone needs no copy. */
 static culprit_status visit_batch(const struct baseline *baseline, const struct mutant *mutants,
                                   size_t first, size_t count, struct mutant_visitor *visitor,
                                   culprit_error *error)
@@ -134,11 +137,13 @@ culprit_status visit_mutants(const struct baseline *baseline, const struct mutan
                              size_t count, struct mutant_visitor *visitor, culprit_error *error)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
-        for (size_t bytes = 0;
-             end < count && end - first < BATCH_MUTANTS_MAX && bytes < BATCH_BYTES_MAX; end++)
+        for (size_t bytes = 0; end < count && end - first < BATCH_MUTANTS_MAX &&
+                               bytes < BATCH_BYTES_MAX && can_be_copied(&mutants[end]);
+             end++)
             for (size_t i = 0; i < mutants[end].order; i++)
                 bytes += mutants[end].mutations[i]->function->end -
                          mutants[end].mutations[i]->function->start;
+        end += end == first;
         TRY(visit_batch(baseline, mutants, first, end - first, visitor, error));
     }
     return CULPRIT_OK;

@@ -17,13 +17,12 @@ static culprit_status open_file(struct mutable_file *file, struct span fields, c
                         &(struct parsing){file->path, false, false, &file->flags}, error);
 }
 
-/* Its mutants are copies that it calls, so it must be able to pass its arguments on. */
-static bool can_be_copied(const struct mutable_file *file, const struct node *function)
+static bool can_be_mutated(const struct mutable_file *file, const struct node *function)
 {
     const struct node *body = node_body(function);
     const struct source *source = &file->source;
-    if (function->kind != NODE_FUNCTION || !body || function->is_variadic ||
-        source->code[body->start] != '{' || function->name_start >= body->start ||
+    if (function->kind != NODE_FUNCTION || !body || source->code[body->start] != '{' ||
+        function->name_start >= body->start ||
         strncmp(source->code + function->name_start, function->name, strlen(function->name)) != 0)
         return false;
     for (size_t i = 0; i < file->syntax.errors.count; i++)
@@ -58,13 +57,17 @@ culprit_status mutations_find(struct mutations *mutations, struct lab *lab,
         TRY_MEMORY(owned && vector_push(&mutations->files, owned), error);
         struct mutable_file *file = TAKE(owned);
         TRY(open_file(file, span_of(compiled[i]), error));
+        if (source_has_directive(&file->source, 0, (uint32_t)file->source.text.size, "line")) {
+            lab_warn(lab, "%s is not mutated, since #line renumbers it", file->spelling);
+            continue;
+        }
         if (file->syntax.errors.count)
             lab_warn(lab, "%s:%u: code here is not mutated, since libclang cannot read it: %s",
                      file->spelling,
                      source_line_at(&file->source, file->syntax.errors.items[0].offset)->number,
                      file->syntax.errors.items[0].message);
         EACH_CHILD (function, &file->syntax.root)
-            TRY_MEMORY(!can_be_copied(file, function) ||
+            TRY_MEMORY(!can_be_mutated(file, function) ||
                            mutate_function(mutations, file, function, lines, kinds),
                        error);
     }

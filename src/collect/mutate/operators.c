@@ -168,7 +168,7 @@ static void mutate_variable(struct mutator *mutator, const struct node *node)
 {
     for (size_t i = mutator->scope.count, found = 0; i-- > 0 && found < alternatives(mutator);) {
         const struct node *other = mutator->scope.items[i];
-        if (other->type == node->type && strcmp(other->name, node->name) != 0 &&
+        if (other->type == node->type && *other->name && strcmp(other->name, node->name) != 0 &&
             !is_hidden(mutator, i) && ++found)
             REPLACE(OPERATOR_VRO, node, "%s", other->name);
     }

@@ -196,8 +196,10 @@ static culprit_status reorder(struct seeker *seeker, const culprit_ranking *rank
         }
     }
     if (seeker->mutants.count && seeker->trials[best].evidence > 0 &&
-        seeker->trials[best].mended == seeker->trials[best].failing)
+        seeker->trials[best].mended == seeker->trials[best].failing) {
         put_diff(&search->hint, &seeker->mutants.items[best], search->lines);
+        search->hint_breaks_tests = seeker->trials[best].broken > 0;
+    }
     for (size_t i = 0; i < count; i++) {
         const uint32_t c = ranking->order[i].component;
         standings[c] = (struct line_standing){standings[c].merit, search->order.places[c], c};

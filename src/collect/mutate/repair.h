@@ -21,8 +21,9 @@ struct repair_search {
 
     struct reordering order; /* a line's note is its best mutant, if that mends anything */
     size_t mutants_tried;
-    struct buffer
-        hint; /* the diff of the best mutant, if it mends every failing test that it ran */
+    /* The diff of the best mutant, if it mends every failing test that it ran. */
+    struct buffer hint;
+    bool hint_breaks_tests;
 };
 
 /* An interruption is no failure: the order then rests on the mutants that were tried. */

@@ -25,6 +25,21 @@ static void schema_release(struct schema *schema)
     free(schema->copies.items);
 }
 
+/* A copy must get the arguments passed on, and see the same macros as the original. */
+bool can_be_copied(const struct mutant *mutant)
+{
+    for (size_t i = 0; i < mutant->order; i++) {
+        const struct source *source = &mutant->mutations[i]->file->source;
+        const struct node *function = mutant->mutations[i]->function;
+        if (function->is_variadic ||
+            source_has_directive(source, function->start, function->end, "define undef include") ||
+            source_has_directive(source, function->start, node_body(function)->start,
+                                 "else elif endif"))
+            return false;
+    }
+    return true;
+}
+
 static bool changes(const struct schema *schema, size_t index, const struct node *function)
 {
     for (size_t i = 0; !schema->is_invalid[index] && i < schema->mutants[index].order; i++)
@@ -64,20 +79,25 @@ static void put_function(struct schema *schema, const struct node *function)
     put_source(schema, function->start, inside, NULL);
     put_dispatch(out, function);
     put_source(schema, inside, function->end, NULL);
-    buffer_printf(out, "\n#define __func__ \"%s\"", function->name);
+    static const char *const own_names[] = {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"};
+    for (size_t i = 0; i < COUNT_OF(own_names); i++)
+        buffer_printf(out, "\n#define %s \"%s\"", own_names[i], function->name);
     const size_t first = schema->copies.count;
     for (size_t i = 0; i < schema->count; i++) {
         if (!changes(schema, i, function))
             continue;
         const size_t start = out->size;
+        /* Or each copy of a constructor would be one too. */
+        buffer_append_text(out, "\n#define __attribute__(list)");
         put_source(schema, function->start, after_name, NULL);
-        buffer_printf(out, COPY_MARK "%zu", i);
-        put_mutated(out, schema->file, after_name, function->end, &schema->mutants[i]);
+        buffer_printf(out, COPY_MARK "%zu\n#undef __attribute__", i);
+        put_source(schema, after_name, function->end, &schema->mutants[i]);
         out->failed |= !vector_push(&schema->copies, (struct copy){i, start, out->size});
     }
+    for (size_t i = 0; i < COUNT_OF(own_names); i++)
+        buffer_printf(out, "\n#undef %s", own_names[i]);
     buffer_printf(out,
-                  "\n#undef __func__" OUR_OWN
-                  "static void *__culprit_pick_%u(void) { switch (__culprit_variant()) {\n",
+                  OUR_OWN "static void *__culprit_pick_%u(void) { switch (__culprit_variant()) {\n",
                   function->start);
     for (size_t i = first; i < schema->copies.count; i++)
         buffer_printf(out, "case %zu: return (void *)%s" COPY_MARK "%zu;\n",
@@ -86,10 +106,15 @@ static void put_function(struct schema *schema, const struct node *function)
     buffer_append_text(out, "} return 0; }");
 }
 
+static uint32_t after_byte_order_mark(const struct mutable_file *file)
+{
+    return span_starts_with(buffer_span(&file->source.text), "\xef\xbb\xbf") ? 3 : 0;
+}
+
 static void put_file(struct schema *schema)
 {
     const struct mutable_file *file = schema->file;
-    uint32_t copied = span_starts_with(span_of(file->source.text.data), "\xef\xbb\xbf") ? 3 : 0;
+    uint32_t copied = after_byte_order_mark(file);
     schema->text.size = schema->copies.count = 0;
     buffer_append_text(&schema->text, OUR_OWN "static long __culprit_variant(void);");
     EACH_CHILD (function, &file->syntax.root) {
@@ -127,5 +152,14 @@ culprit_status schema_write(const char *path, const struct mutable_file *file,
             is_invalid[copy->mutant] |= syntax.errors.items[i].offset >= copy->start &&
                                         syntax.errors.items[i].offset < copy->end;
     put_file(&schema);
+    return write_whole_file(path, &schema.text, error);
+}
+
+culprit_status schema_write_in_place(const char *path, const struct mutable_file *file,
+                                     const struct mutant *mutant, culprit_error *error)
+{
+    SCOPED(schema_release) struct schema schema = {file};
+    put_source(&schema, after_byte_order_mark(file), (uint32_t)file->source.text.size, mutant);
+    buffer_append_char(&schema.text, '\n');
     return write_whole_file(path, &schema.text, error);
 }

@@ -9,3 +9,9 @@
 MUST_CHECK culprit_status schema_write(const char *path, const struct mutable_file *file,
                                        const struct mutant *mutants, bool *is_invalid, size_t count,
                                        culprit_error *error);
+
+bool can_be_copied(const struct mutant *mutant);
+
+/* One mutant, as its diff has it. */
+MUST_CHECK culprit_status schema_write_in_place(const char *path, const struct mutable_file *file,
+                                                const struct mutant *mutant, culprit_error *error);

@@ -23,8 +23,9 @@ struct rewriter {
 
     /* Of the function being rewritten. */
     struct span function;
+    uint32_t function_start;
     unsigned criteria;
-    bool in_block, owes_status;
+    bool in_block, in_body, owes_status;
     uint32_t numbered_line, numbers[NUMBERED];
 };
 
@@ -99,6 +100,21 @@ static void put_probe(struct rewriter *rewriter, enum criterion criterion, uint3
                   probe);
 }
 
+static void put_entry_probes(struct rewriter *rewriter)
+{
+    put_probe(rewriter, CRITERION_FUNCTION, rewriter->function_start, "");
+    put_probe(rewriter, CRITERION_FILE, rewriter->function_start, "");
+    put_probe(rewriter, CRITERION_FOLDER, rewriter->function_start, "");
+}
+
+/* Code in an initializer has no entry that it must pass, so each of its lines serves as one. */
+static void put_line_probe(struct rewriter *rewriter, uint32_t offset)
+{
+    if (!rewriter->in_body)
+        put_entry_probes(rewriter);
+    put_probe(rewriter, CRITERION_LINE, offset, "");
+}
+
 static void put_numbered(struct rewriter *rewriter, enum criterion criterion, uint32_t offset,
                          const char *word, uint32_t number, const char *outcome)
 {
@@ -113,7 +129,7 @@ static void walk(struct rewriter *rewriter, const struct node *node);
 static void put_later_line(struct rewriter *rewriter, const struct node *node, uint32_t earlier)
 {
     if (line_of(rewriter, node->start) != line_of(rewriter, earlier))
-        put_probe(rewriter, CRITERION_LINE, node->start, "");
+        put_line_probe(rewriter, node->start);
 }
 
 static const struct node *without_negations(const struct node *node)
@@ -159,8 +175,9 @@ static void walk_conditions(struct rewriter *rewriter, const struct node *node, 
     if (node->is_constant)
         return;
     const bool starts_line = line_of(rewriter, node->start) != line_of(rewriter, earlier);
-    const bool is_probed = (rewriter->criteria & ONLY(CRITERION_PREDICATE)) ||
-                           (starts_line && (rewriter->criteria & ONLY(CRITERION_LINE)));
+    const bool is_probed =
+        (rewriter->criteria & ONLY(CRITERION_PREDICATE)) ||
+        (starts_line && (!rewriter->in_body || (rewriter->criteria & ONLY(CRITERION_LINE))));
     const struct choice choice = {CRITERION_PREDICATE, "condition",
                                   next_number(rewriter, NUMBERED_CONDITION, node->start)};
     if (is_probed) {
@@ -200,7 +217,7 @@ static void walk_logical_value(struct rewriter *rewriter, const struct node *nod
         !node->is_constant && line_of(rewriter, operator_start) != line_of(rewriter, node->start);
     if (has_own_line) {
         insert(rewriter, node->start, "(");
-        put_probe(rewriter, CRITERION_LINE, operator_start, "");
+        put_line_probe(rewriter, operator_start);
     }
     walk_decision(rewriter, node, NULL, NULL);
     if (has_own_line)
@@ -216,7 +233,7 @@ static void walk_header_part(struct rewriter *rewriter, const struct node *part)
                                line_of(rewriter, part->start) != line_of(rewriter, owner->start));
     if (has_own_line) {
         insert(rewriter, part->start, " ");
-        put_probe(rewriter, CRITERION_LINE, part->start, "");
+        put_line_probe(rewriter, part->start);
     }
     if (part->role == ROLE_CONDITION && owner->kind != NODE_SWITCH)
         walk_decision(rewriter, part, NULL, NULL);
@@ -237,8 +254,9 @@ static bool runs_code(const struct rewriter *rewriter, const struct node *node)
     if (node->kind == NODE_DECLARATIONS) {
         EACH_CHILD (child, node)
             if (child->kind == NODE_VARIABLE && child->first &&
-                !has_word(source_span(rewriter->source, node->start, child->first->start),
-                          "static"))
+                !(child->first->is_constant &&
+                  has_word(source_span(rewriter->source, node->start, child->first->start),
+                           "static")))
                 return true;
         return false;
     }
@@ -256,7 +274,7 @@ static void put_statement_probes(struct rewriter *rewriter, const struct node *n
     insert(rewriter, node->start, is_free ? " (void)(" : " if(");
     /* A do has no code of its own, unless a macro has put all of it on one line. */
     if (node->kind != NODE_DO || line_of(rewriter, node->start) == line_of(rewriter, node->end))
-        put_probe(rewriter, CRITERION_LINE, node->start, "");
+        put_line_probe(rewriter, node->start);
     if (!rewriter->in_block)
         put_numbered(rewriter, CRITERION_BLOCK, node->start, "block",
                      next_number(rewriter, NUMBERED_BLOCK, node->start), "");
@@ -369,6 +387,8 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
         return;
     rewriter->table_has_function = false;
     rewriter->numbered_line = 0;
+    rewriter->function_start = function->name_start;
+    rewriter->in_body = false;
     /* C++ has code in a constructor's initializers, and in a global's. */
     EACH_CHILD (child, function)
         if (node_is_expression(child))
@@ -376,13 +396,15 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
     if (!body)
         return;
     insert(rewriter, body->start + 1, "(void)(");
-    for (enum criterion criterion = 0; criterion < CRITERIA; criterion++) {
-        if (criterion == CRITERION_BLOCK)
-            put_numbered(rewriter, criterion, function->name_start, "block",
-                         next_number(rewriter, NUMBERED_BLOCK, function->name_start), "");
-        else if (criterion != CRITERION_BRANCH && criterion != CRITERION_PREDICATE)
-            put_probe(rewriter, criterion, function->name_start, "");
-    }
+    rewriter->in_body = true;
+    put_entry_probes(rewriter);
+    put_line_probe(rewriter, function->name_start);
+    put_numbered(rewriter, CRITERION_BLOCK, function->name_start, "block",
+                 next_number(rewriter, NUMBERED_BLOCK, function->name_start), "");
+    /* A constructor's initializers cannot all take a probe, but they have all run by now. */
+    EACH_CHILD (child, function)
+        if (function->is_void && node_is_expression(child))
+            put_line_probe(rewriter, child->start);
     buffer_append_text(&rewriter->out, "0);");
     rewriter->in_block = true;
     /* Old C may leave main without a status. It would be whatever the last probe left behind. */

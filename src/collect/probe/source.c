@@ -100,6 +100,17 @@ static bool follow_marker(struct source *source, struct markers *markers, struct
     return true;
 }
 
+static bool may_govern_statement(struct span line)
+{
+    static const char *const harmless[] = {"diagnostic", "message",    "warning",
+                                           "pack",       "push_macro", "pop_macro",
+                                           "region",     "endregion",  "mark"};
+    bool may = span_starts_with(span_trim(line), "#pragma");
+    for (size_t i = 0; may && i < COUNT_OF(harmless); i++)
+        may = span_contains(line, "pragma omp") || !has_word(line, harmless[i]);
+    return may;
+}
+
 culprit_status source_read(struct source *source, const char *path, bool is_preprocessed,
                            culprit_error *error)
 {
@@ -117,9 +128,7 @@ culprit_status source_read(struct source *source, const char *path, bool is_prep
         TRY_MEMORY(vector_push(&source->lines, next), error);
         next.number++;
         const bool is_code = span_trim((struct span){source->code + next.offset, line.size}).size;
-        next.follows_pragma =
-            !is_code && (next.follows_pragma || (span_starts_with(span_trim(line), "#pragma") &&
-                                                 !span_contains(line, "diagnostic")));
+        next.follows_pragma = !is_code && (next.follows_pragma || may_govern_statement(line));
         TRY_MEMORY(!is_preprocessed || is_code || follow_marker(source, &markers, line, &next),
                    error);
     } while (rest.size);
@@ -142,6 +151,24 @@ const struct source_line *source_line_at(const struct source *source, uint32_t o
         *(source->lines.items[middle].offset <= offset ? &low : &high) = middle;
     }
     return &source->lines.items[low];
+}
+
+bool source_has_directive(const struct source *source, uint32_t start, uint32_t end,
+                          const char *names)
+{
+    for (struct span rest = source_span(source, start, end); rest.size;) {
+        struct span line = span_trim(span_next_field(&rest, '\n'));
+        if (!span_skip_prefix(&line, "#"))
+            continue;
+        line = span_trim(line);
+        size_t size = 0;
+        while (size < line.size && is_letter(line.data[size]))
+            size++;
+        for (struct span others = span_of(names); others.size;)
+            if (span_equal(span_next_field(&others, ' '), span_before(line, size)))
+                return true;
+    }
+    return false;
 }
 
 uint32_t source_skip_back(const struct source *source, uint32_t offset)

@@ -32,6 +32,10 @@ const struct source_line *source_line_at(const struct source *source, uint32_t o
 uint32_t source_skip_back(const struct source *source, uint32_t offset);
 uint32_t source_skip(const struct source *source, uint32_t offset);
 
+/* Whether any of some directives, which spaces separate, is in a stretch. */
+bool source_has_directive(const struct source *source, uint32_t start, uint32_t end,
+                          const char *names);
+
 static inline struct span source_span(const struct source *source, uint32_t start, uint32_t end)
 {
     return (struct span){source->text.data + start, end - start};

@@ -19,6 +19,7 @@ struct builder {
     const struct recipe *recipe;
     struct names arguments, variables;
     char *self, *journal;
+    struct names new_objects; /* whoever made them: the journal knows nothing of ar */
     culprit_error *error;
 };
 
@@ -26,6 +27,7 @@ static void builder_release(struct builder *builder)
 {
     names_release(&builder->arguments);
     names_release(&builder->variables);
+    names_release(&builder->new_objects);
     free(builder->self);
     free(builder->journal);
 }
@@ -142,19 +144,28 @@ static culprit_status redirect_compilers(struct builder *builder)
     return CULPRIT_OK;
 }
 
+static bool list_all_objects(struct names *paths, const struct recipe *recipe)
+{
+    return list_objects(paths, ".") && (!recipe->objects || list_objects(paths, recipe->objects));
+}
+
 static culprit_status run_command(struct builder *builder)
 {
     const struct recipe *recipe = builder->recipe;
     SCOPED(backdating_undo) struct backdating backdating = {0};
+    SCOPED_NAMES(old);
     TRY(redirect_compilers(builder));
     TRY_MEMORY(names_add(&builder->arguments, span_of("-c")) &&
                    names_add(&builder->arguments, span_of(recipe->command)) &&
-                   backdating_add_objects(&backdating, ".") &&
-                   (!recipe->objects || backdating_add_objects(&backdating, recipe->objects)) &&
-                   (!recipe->program || backdating_add(&backdating, recipe->program)),
+                   list_all_objects(&old, recipe) &&
+                   (!recipe->program || names_add(&old, span_of(recipe->program))),
                builder->error);
+    for (size_t i = 0; i < names_count(&old); i++)
+        TRY_MEMORY(backdating_add(&backdating, names_at(&old, i)), builder->error);
     builder->lab->generation++;
-    return execute(builder, "/bin/sh", recipe->command);
+    const culprit_status status = execute(builder, "/bin/sh", recipe->command);
+    TRY_MEMORY(list_all_objects(&builder->new_objects, recipe), builder->error);
+    return status;
 }
 
 /* Configuration tries out programs that are none of the user's concern. */
@@ -191,6 +202,8 @@ static culprit_status read_journal(struct builder *builder)
     }
     for (size_t i = 0; i < names_count(&made.names); i++)
         backdate(names_at(&made.names, i));
+    for (size_t i = 0; i < names_count(&builder->new_objects); i++)
+        backdate(names_at(&builder->new_objects, i));
     return CULPRIT_OK;
 }
 

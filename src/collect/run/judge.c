@@ -33,8 +33,8 @@ static culprit_status match_any(bool *matched, const struct test *test,
         regex_t pattern;
         if (regcomp(&pattern, names_at(patterns, i), REG_EXTENDED | REG_NOSUB) != 0)
             return fail_input(error,
-                              "test '%.200s': '%.200s' is not a POSIX regular expression; leave "
-                              "the test out with --only",
+                              "test '%.200s': cannot read the expression '%.200s'; choose the "
+                              "other tests with --only",
                               test->name, names_at(patterns, i));
         *matched = regexec(&pattern, buffer_text(text), 0, NULL, 0) == 0;
         regfree(&pattern);
@@ -44,13 +44,12 @@ static culprit_status match_any(bool *matched, const struct test *test,
 
 /* CTest's rules, of which the plainest is that 0 passes. */
 static culprit_status judge_by_status(struct outcome *outcome, const struct test *test,
-                                      struct span output, struct span messages,
-                                      culprit_error *error)
+                                      struct span output, culprit_error *error)
 {
     SCOPED_BUFFER(text);
     bool passes, fails, skips;
     buffer_append(&text, output.data, output.size);
-    buffer_append(&text, messages.data, messages.size);
+
     TRY(match_any(&passes, test, &test->pass_patterns, &text, error));
     TRY(match_any(&fails, test, &test->fail_patterns, &text, error));
     TRY(match_any(&skips, test, &test->skip_patterns, &text, error));
@@ -64,8 +63,7 @@ static culprit_status judge_by_status(struct outcome *outcome, const struct test
 }
 
 culprit_status judge(struct outcome *outcome, const struct test *test,
-                     const struct outcome *reference, struct span output, struct span messages,
-                     culprit_error *error)
+                     const struct outcome *reference, struct span output, culprit_error *error)
 {
     bool passes = false;
     /* Where the reference crashes too, it is the test that is unsound. */
@@ -74,7 +72,7 @@ culprit_status judge(struct outcome *outcome, const struct test *test,
     else if (outcome->ending == ENDING_EXIT && test->expected)
         passes = is_expected(output, span_of(test->expected));
     else if (outcome->ending == ENDING_EXIT)
-        return judge_by_status(outcome, test, output, messages, error);
+        return judge_by_status(outcome, test, output, error);
     outcome->verdict = passes ? VERDICT_PASS : VERDICT_FAIL;
     return CULPRIT_OK;
 }

@@ -41,7 +41,7 @@ static culprit_status prepare_sandbox(struct station *station, const char *origi
                                       culprit_error *error)
 {
     struct sandbox *sandbox = &station->sandbox;
-    if (sandbox->root && strcmp(sandbox->original, original) == 0 &&
+    if (sandbox->temporary && strcmp(sandbox->original, original) == 0 &&
         station->generation == station->lab->generation)
         return sandbox_restore(sandbox, error);
     sandbox_release(sandbox);
@@ -55,8 +55,11 @@ static char *folder_for(const struct station *station, const struct suite *suite
                         const struct test *test)
 {
     const char *real = test->folder ? test->folder : suite->folder;
-    return test->runs_alone ? span_copy(span_of(real))
-                            : path_join(station->sandbox.folder, path_below(real, suite->folder));
+    if (test->runs_alone)
+        return span_copy(span_of(real));
+    const char *below = path_below(real, suite->folder);
+    return *below ? path_join(station->sandbox.folder, below)
+                  : span_copy(span_of(station->sandbox.folder));
 }
 
 static culprit_status supply_input(const struct station *station, const char *text,
@@ -111,10 +114,9 @@ static culprit_status observe(struct outcome *outcome, const struct test_run *ru
 {
     const struct test *test = &run->suite->tests.items[index];
     SCOPED_BUFFER(output);
-    SCOPED_BUFFER(messages);
+
     TRY(station_read(station, STDOUT_FILENO, &output, error));
-    if (test->program)
-        TRY(station_read(station, STDERR_FILENO, &messages, error));
+
     const bool signalled = WIFSIGNALED(reply.wait_status);
     outcome->ran = true;
     outcome->status = signalled ? WTERMSIG(reply.wait_status) : WEXITSTATUS(reply.wait_status);
@@ -132,8 +134,7 @@ static culprit_status observe(struct outcome *outcome, const struct test_run *ru
                        span_before(printed, MIN(printed.size, KEPT_OUTPUT_MAX)))),
                    error);
     TRY(keep_probes(outcome, station, launch->target, error));
-    return judge(outcome, test, outcome_in(run->reference, index), printed, buffer_span(&messages),
-                 error);
+    return judge(outcome, test, outcome_in(run->reference, index), printed, error);
 }
 
 static culprit_status run_test(struct runner *runner, size_t index, unsigned worker,
@@ -169,6 +170,7 @@ static culprit_status run_test(struct runner *runner, size_t index, unsigned wor
                    : test->timeout > 0   ? test->timeout
                                          : DEFAULT_TIMEOUT,
         .output_limit = run->lab->output_limit,
+        .merges_outputs = test->program != NULL, /* as CTest does */
         .variant = run->variant,
         .fuel = pace ? PACE_FACTOR * MIN(pace->loops, LONG_MAX / PACE_FACTOR / 2) + PACE_SPARE_LOOPS
                      : LONG_MAX,
@@ -187,6 +189,33 @@ static culprit_status run_task(void *data, size_t task, unsigned worker, culprit
     return run_test(runner, runner->tests.items[task], worker, error);
 }
 
+static void outcome_release(struct outcome *outcome)
+{
+    free(outcome->output);
+    free(outcome->probes);
+    *outcome = (struct outcome){0};
+}
+
+/* CTest runs one test at a time, so its tests may share a file by its absolute path. */
+static culprit_status confirm_failures(struct runner *runner, culprit_error *error)
+{
+    for (size_t i = 0; i < runner->tests.count; i++) {
+        const uint32_t index = runner->tests.items[i];
+        const struct test *test = &runner->run->suite->tests.items[index];
+        struct outcome *outcome = &runner->outcomes->items[index];
+        if (!test->program || outcome->verdict != VERDICT_FAIL || outcome->ending >= ENDING_HANG)
+            continue;
+        outcome_release(outcome);
+        TRY(run_test(runner, index, 0, error));
+        if (outcome->verdict != VERDICT_FAIL)
+            lab_warn(runner->run->lab,
+                     "test '%.200s' failed beside other tests, but not alone; if they share files, "
+                     "use --jobs 1",
+                     test->name);
+    }
+    return CULPRIT_OK;
+}
+
 culprit_status run_tests(struct outcomes *outcomes, const struct test_run *run,
                          culprit_error *error)
 {
@@ -202,6 +231,8 @@ culprit_status run_tests(struct outcomes *outcomes, const struct test_run *run,
     TRY_MEMORY(runner.stations = allocate_zeroed(runner.workers, sizeof(struct station *)), error);
     TRY(parallel_run_on(run->lab->context, runner.workers, runner.tests.count, run_task, &runner,
                         error));
+    if (runner.workers > 1)
+        TRY(confirm_failures(&runner, error));
     for (size_t i = 0; i < outcomes->count; i++)
         if ((!run->chosen || run->chosen[i]) && tests[i].runs_alone)
             TRY(run_test(&runner, i, 0, error));
@@ -210,10 +241,8 @@ culprit_status run_tests(struct outcomes *outcomes, const struct test_run *run,
 
 void outcomes_release(struct outcomes *outcomes)
 {
-    for (size_t i = 0; i < outcomes->count; i++) {
-        free(outcomes->items[i].output);
-        free(outcomes->items[i].probes);
-    }
+    for (size_t i = 0; i < outcomes->count; i++)
+        outcome_release(&outcomes->items[i]);
     free(outcomes->items);
     *outcomes = (struct outcomes){0};
 }

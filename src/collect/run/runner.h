@@ -52,6 +52,6 @@ void outcomes_release(struct outcomes *outcomes);
 /* Sets the verdict, from the test's terms or from a reference's outcome, which may be NULL. */
 MUST_CHECK culprit_status judge(struct outcome *outcome, const struct test *test,
                                 const struct outcome *reference, struct span output,
-                                struct span messages, culprit_error *error);
+                                culprit_error *error);
 
 struct span without_trailing_space(struct span text);

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define TEMPORARY_NAME ".culprit-tmp"
+#define INNER_NAME "_" /* short, since a socket's path must be */
 
 static void close_listing(DIR **listing)
 {
@@ -164,14 +165,44 @@ static culprit_status copy_all(struct sandbox *sandbox, culprit_error *error)
     return watch(sandbox, sandbox->root, error);
 }
 
-culprit_status sandbox_init(struct sandbox *sandbox, const char *root, const char *original,
+/* Fills a folder with links to what is that many levels above the original. */
+static culprit_status link_level(const struct sandbox *sandbox, const char *folder, size_t levels,
+                                 culprit_error *error)
+{
+    SCOPED_BUFFER(above);
+    buffer_append_text(&above, sandbox->original);
+    while (levels--)
+        buffer_append_text(&above, "/..");
+    TRY_MEMORY(!above.failed, error);
+    TRY(make_folder(folder, error));
+    SCOPED(close_listing) DIR *listing = opendir(buffer_text(&above));
+    const struct dirent *entry;
+    for (size_t i = 0; listing && i < SANDBOX_NEIGHBOURS_MAX && (entry = readdir(listing)); i++) {
+        SCOPED_FREE char *path = path_join(folder, entry->d_name),
+                         *target = path_join(buffer_text(&above), entry->d_name);
+        TRY_MEMORY(path && target, error);
+        if (strcmp(entry->d_name, INNER_NAME) != 0)
+            TRY(make_link(sandbox, path, target, &(struct stat){0}, error));
+    }
+    return CULPRIT_OK;
+}
+
+culprit_status sandbox_init(struct sandbox *sandbox, const char *place, const char *original,
                             culprit_error *error)
 {
-    *sandbox = (struct sandbox){
-        span_copy(span_of(root)),
-        path_join(root, *base_name(original) ? base_name(original) : "root"),
-        span_copy(span_of(original)), path_join(root, TEMPORARY_NAME), .changes = -1};
-    TRY_MEMORY(sandbox->root && sandbox->folder && sandbox->original && sandbox->temporary, error);
+    *sandbox = (struct sandbox){.outermost = span_copy(span_of(place)),
+                                .root = span_copy(span_of(place)),
+                                .original = span_copy(span_of(original)),
+                                .changes = -1};
+    TRY_MEMORY(sandbox->outermost && sandbox->root && sandbox->original, error);
+    for (size_t levels = SANDBOX_OUTER_LEVELS + 1; levels > 1; levels--) {
+        SCOPED_FREE char *outer = TAKE(sandbox->root);
+        TRY_MEMORY(sandbox->root = path_join(outer, INNER_NAME), error);
+        TRY(link_level(sandbox, outer, levels, error));
+    }
+    sandbox->folder = path_join(sandbox->root, *base_name(original) ? base_name(original) : "root");
+    sandbox->temporary = path_join(sandbox->root, TEMPORARY_NAME);
+    TRY_MEMORY(sandbox->folder && sandbox->temporary, error);
     return copy_all(sandbox, error);
 }
 
@@ -220,10 +251,11 @@ culprit_status sandbox_restore(struct sandbox *sandbox, culprit_error *error)
 
 void sandbox_release(struct sandbox *sandbox)
 {
-    if (!sandbox->root)
+    if (!sandbox->outermost)
         return;
     close_descriptor(&sandbox->changes);
-    remove_tree(sandbox->root);
+    remove_tree(sandbox->outermost);
+    free(sandbox->outermost);
     free(sandbox->root);
     free(sandbox->folder);
     free(sandbox->original);

@@ -34,7 +34,16 @@ bool backdating_add(struct backdating *backdating, const char *path)
     return true;
 }
 
-bool backdating_add_objects(struct backdating *backdating, const char *folder)
+static bool is_object(const FTSENT *entry)
+{
+    struct stat status;
+    return (is_among(path_ending(entry->fts_name), ".o .lo .a .so") ||
+            strstr(entry->fts_name, ".so.")) &&
+           lstat(entry->fts_path, &status) == 0 && S_ISREG(status.st_mode) &&
+           status.st_mtime != LONG_AGO;
+}
+
+bool list_objects(struct names *paths, const char *folder)
 {
     FTS *walk =
         fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
@@ -43,8 +52,8 @@ bool backdating_add_objects(struct backdating *backdating, const char *folder)
     for (size_t seen = 0; added && seen < ENTRIES_MAX && (entry = fts_read(walk)); seen++) {
         if (entry->fts_info == FTS_D && entry->fts_level && entry->fts_name[0] == '.')
             fts_set(walk, entry, FTS_SKIP);
-        else if (is_among(path_ending(entry->fts_name), ".o .lo"))
-            added = backdating_add(backdating, entry->fts_path);
+        else if (is_object(entry))
+            added = names_add(paths, span_of(entry->fts_path));
     }
     if (walk)
         fts_close(walk);

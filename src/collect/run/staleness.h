@@ -11,11 +11,13 @@ struct backdating {
     VECTOR(struct timespec) times;
 };
 
+/* Appends those that are not backdated. Libraries count, since a rule may make one from sources. */
+MUST_CHECK bool list_objects(struct names *paths, const char *folder);
+
 void backdate(const char *path);
 
-/* These remember the dates. */
+/* This remembers the date. */
 MUST_CHECK bool backdating_add(struct backdating *backdating, const char *path);
-MUST_CHECK bool backdating_add_objects(struct backdating *backdating, const char *folder);
 
 /* Gives each file that is still backdated its own date again. */
 void backdating_undo(struct backdating *backdating);

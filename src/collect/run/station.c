@@ -292,7 +292,9 @@ static culprit_status write_request(struct station *station, const struct launch
     struct request request = {(uint64_t)(1000 * MIN(launch->timeout, 1e9)) + 1,
                               launch->output_limit,
                               (uint32_t)names_count(launch->arguments) + 1 + !station->serves_build,
-                              (uint32_t)names_count(launch->variables)};
+                              (uint32_t)names_count(launch->variables),
+                              .merges_outputs = launch->merges_outputs,
+                              .doubles_stack = launch->variant != 0};
     message->size = 0;
     buffer_append(message, &request, sizeof request);
     put_text(message, launch->folder);

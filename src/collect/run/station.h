@@ -53,6 +53,7 @@ struct launch {
     const char *folder, *input_path;
     double timeout;
     uint64_t output_limit; /* 0 for none */
+    bool merges_outputs;   /* its messages go where its output does */
     long variant, fuel;
 };
 

@@ -53,12 +53,21 @@ culprit_status subject_build(struct subject *subject, struct build *build, const
                              build->target.folder, error));
         TRY(finish_suite(subject, error));
     }
+    /* A usage message may show the name, so it stays as typed wherever that still leads to it. */
+    if (subject->recipe.program && strcmp(subject->suite.folder, subject->folder) == 0) {
+        free(build->name);
+        TRY_MEMORY(build->name = span_copy(span_of(subject->recipe.program)), error);
+    }
     const struct recipe *reference = &subject->reference_recipe;
     if (subject->reference.count || (!reference->program && !names_count(&reference->sources)))
         return CULPRIT_OK;
     /* It gets the same probes and name, so that even its undefined behaviour is likely the same. */
     SCOPED_BUILD(correct);
-    TRY(build_run(&correct, subject->lab, reference, rules, error));
+    const culprit_status status = build_run(&correct, subject->lab, reference, rules, error);
+    if (status == CULPRIT_BAD_INPUT &&
+        names_count(&reference->sources) < names_count(&subject->recipe.sources))
+        error_prefix(error, "--reference must be a whole program, so repeat it for each source");
+    TRY(status);
     return subject_run_reference(subject, &correct, build->name, error);
 }
 
@@ -75,7 +84,7 @@ culprit_status subject_catalog(struct catalog *catalog, const struct subject *su
             ? "check that the sources define functions, and that --probes matches them"
         : subject->recipe.command
             ? "the build must call cc, gcc or clang from the PATH, or be given CC='culprit cc "
-              "COMPILER'; CMake needs a fresh build folder"
+              "COMPILER'; CMake needs a fresh build folder, and scripts must keep the environment"
             : "add --build with the command that builds it, or build it with CC='culprit cc'");
 }
 

@@ -38,7 +38,9 @@ enum { REQUEST_TEXT_MAX = 1 << 21, REQUEST_WORDS_MAX = 1 << 16 };
 /* Strings follow: the folder, the input's path, the arguments, and the variables to add. */
 struct request {
     uint64_t milliseconds, file_bytes;
-    uint32_t arguments, variables, text_bytes, unused;
+    uint32_t arguments, variables, text_bytes;
+    uint16_t merges_outputs;
+    uint16_t doubles_stack; /* a mutant's copy of a function takes a second frame */
 };
 
 /* One is also sent at the start, to say that the server is ready. */

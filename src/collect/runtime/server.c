@@ -138,8 +138,16 @@ static void become_test(int signals, const sigset_t *mask)
     syscall(SYS_close, signals);
     syscall(SYS_close, CONTROL_DESCRIPTOR);
     syscall(SYS_close, STDIN_FILENO);
+    if (request->merges_outputs)
+        syscall(SYS_dup3, STDOUT_FILENO, STDERR_FILENO, 0);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, mask, NULL, _NSIG / 8);
     syscall(SYS_prlimit64, 0, RLIMIT_FSIZE, request->file_bytes ? &file_limit : NULL, NULL);
+    struct rlimit stack;
+    if (request->doubles_stack && syscall(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &stack) == 0 &&
+        stack.rlim_cur < stack.rlim_max / 2) {
+        stack.rlim_cur *= 2;
+        syscall(SYS_prlimit64, 0, RLIMIT_STACK, &stack, NULL);
+    }
     if (syscall(SYS_chdir, next_word(&text)) != 0 ||
         syscall(SYS_openat, AT_FDCWD, next_word(&text), O_RDONLY) != STDIN_FILENO)
         _exit(NOT_STARTED);

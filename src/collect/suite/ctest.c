@@ -59,6 +59,24 @@ static culprit_status take_value(void *data, const struct json_value *value, cul
     return CULPRIT_OK;
 }
 
+/* CMake's expressions have no intervals, and a backslash always makes the next character plain. */
+static bool add_as_posix(struct names *patterns, const char *pattern)
+{
+    SCOPED_BUFFER(posix);
+    while (*pattern) {
+        const char *members = *pattern == '[' ? pattern + 1 + (pattern[1] == '^') : NULL;
+        const char *end = members && *members ? strchr(members + 1, ']') : NULL;
+        const bool is_plain = *pattern == '\\' && pattern[1];
+        pattern += is_plain;
+        if (is_one_of(*pattern, is_plain ? "{}[]()^$.|*+?\\" : "{}"))
+            buffer_append_char(&posix, '\\');
+        const size_t size = end ? (size_t)(end + 1 - pattern) : 1;
+        buffer_append(&posix, pattern, size);
+        pattern += size;
+    }
+    return !posix.failed && names_add(patterns, buffer_span(&posix));
+}
+
 static culprit_status end_property(void *data, const struct json_value *end, culprit_error *error)
 {
     (void)end;
@@ -73,7 +91,11 @@ static culprit_status end_property(void *data, const struct json_value *end, cul
                          : span_is(name, "SKIP_REGULAR_EXPRESSION") ? &test->skip_patterns
                          : span_is(name, "DEPENDS")                 ? &listing->awaited
                                                                     : NULL;
-    TRY_MEMORY(!list || names_add_all(list, &listing->values), error);
+    for (size_t i = 0; list && i < names_count(&listing->values); i++)
+        TRY_MEMORY(span_ends_with(name, "EXPRESSION")
+                       ? add_as_posix(list, names_at(&listing->values, i))
+                       : names_add(list, names_span(&listing->values, i)),
+                   error);
     test->runs_alone |= title_is_among(
         name, "depends runserial resourcelock fixturessetup fixturescleanup fixturesrequired");
     test->should_fail |= span_is(name, "WILL_FAIL") && *first == '1';

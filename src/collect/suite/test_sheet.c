@@ -122,9 +122,7 @@ static struct span value_at(const struct test_sheet *sheet, const struct names *
                             size_t column)
 {
     const struct span cell = cell_at(cells, column);
-    const bool is_guarded = sheet->columns[PART_ACTUAL] != NO_COLUMN && cell.size > 1 &&
-                            cell.data[0] == '\'' && is_one_of(cell.data[1], "=+-@\t\r");
-    return span_from(cell, is_guarded);
+    return sheet->columns[PART_ACTUAL] != NO_COLUMN ? without_guard(cell) : cell;
 }
 
 static bool copy_if_filled(char **out, struct span text)

@@ -7,14 +7,19 @@
 static const enum criterion criterion_of[ZOOM_LEVELS] = {CRITERION_FOLDER, CRITERION_FILE,
                                                          CRITERION_FUNCTION, CRITERION_LINE};
 
+static struct span folder_part(const char *file)
+{
+    return (struct span){file, (size_t)(base_name(file) - file)};
+}
+
 /* A folder's component names only its first file, but the catalog's texts have them all. */
 static void put_folder_rules(struct buffer *rules, unsigned criteria, const struct catalog *catalog,
                              const char *first_file)
 {
-    const struct span folder = {first_file, (size_t)(base_name(first_file) - first_file)};
+
     for (uint32_t text = 0; text < names_count(&catalog->texts.names); text++) {
         const char *file = catalog_text(catalog, text);
-        if (span_equal((struct span){file, (size_t)(base_name(file) - file)}, folder))
+        if (span_equal(folder_part(file), folder_part(first_file)))
             plan_put_rule(rules, criteria, file, NULL);
     }
 }
@@ -54,10 +59,37 @@ static culprit_status choose_tests(bool *chosen, const struct zoom_round *before
     return CULPRIT_OK;
 }
 
+/* A part that the build did not probe again stays in the report at its own level. */
+static culprit_status keep_unprobed(struct zoom_round *before, const struct catalog *finer,
+                                    struct lab *lab, culprit_error *error)
+{
+    const bool has_folders = before->criterion == CRITERION_FOLDER;
+    SCOPED_NAME_SET(probed);
+    for (size_t c = 0; c < finer->components.count; c++) {
+        const char *file = catalog_text(finer, finer->components.items[c].file);
+        TRY_MEMORY(name_set_add(&probed, has_folders ? folder_part(file) : span_of(file)) !=
+                       NAME_NOT_FOUND,
+                   error);
+    }
+    for (size_t c = 0; c < before->catalog.components.count; c++) {
+        const char *file = catalog_text(&before->catalog, before->catalog.components.items[c].file);
+        if (!before->parts[c].survives ||
+            name_set_find(&probed, has_folders ? folder_part(file) : span_of(file)) !=
+                NAME_NOT_FOUND)
+            continue;
+        before->parts[c].survives = false;
+        before->survivors--;
+        lab_warn(lab,
+                 "%s was not compiled again, so it is not zoomed into; make --build clean first",
+                 names_at(&before->catalog.names.names, c));
+    }
+    return CULPRIT_OK;
+}
+
 culprit_status zoom_run_round(struct zoom *zoom, culprit_error *error)
 {
     const double started = omp_get_wtime();
-    const struct zoom_round *before = zoom->count ? &zoom->rounds[zoom->count - 1] : NULL;
+    struct zoom_round *before = zoom->count ? &zoom->rounds[zoom->count - 1] : NULL;
     struct zoom_round *round = &zoom->rounds[zoom->count];
     round->criterion = criterion_of[zoom->zooming.first + zoom->count++];
     SCOPED_BUFFER(rules);
@@ -79,6 +111,8 @@ culprit_status zoom_run_round(struct zoom *zoom, culprit_error *error)
     TRY(before
             ? catalog_make(&round->catalog, &build, round->criterion, before->catalog.root, error)
             : subject_catalog(&round->catalog, zoom->subject, &build, round->criterion, error));
+    if (before)
+        TRY(keep_unprobed(before, &round->catalog, zoom->subject->lab, error));
     round->seconds = omp_get_wtime() - started;
     return CULPRIT_OK;
 }
@@ -139,8 +173,8 @@ culprit_status zoom_make_spectrum(culprit_spectrum **out, struct zoom *zoom, con
         components += zoom->rounds[i].catalog.components.count - zoom->rounds[i].survivors;
     SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
     TRY(culprit_builder_new(&builder, zoom->subject->lab->context, name, components, error));
-    TRY(culprit_builder_describe(builder, name, "dcc", zoom->rounds[0].catalog.source_lines,
-                                 error));
+    TRY(culprit_builder_describe(builder, name, ZOOMED_CRITERION,
+                                 zoom->rounds[0].catalog.source_lines, error));
     builder_excuse_empty_tests(builder);
     for (size_t i = zoom->count; i-- > 0;)
         TRY(add_parts(builder, &zoom->rounds[i], error));

@@ -135,9 +135,11 @@ static culprit_status sort_versions(culprit_corpus *corpus, culprit_error *error
     for (size_t i = 1; i < corpus->entries.count; i++)
         if (strcmp(entries[i - 1].name, entries[i].name) == 0)
             return fail_input(error,
-                              "two versions are called %s, in %s and %s; leave one out, or give "
-                              "their common parent folder as the input",
-                              entries[i].name, path_of(&entries[i - 1]), path_of(&entries[i]));
+                              "two versions are called %s, in %s and %s; leave one out, or %s",
+                              entries[i].name, path_of(&entries[i - 1]), path_of(&entries[i]),
+                              entries[i].store || entries[i - 1].store
+                                  ? "export the store to rename its versions"
+                                  : "give their common parent folder as the input");
     return CULPRIT_OK;
 }
 
@@ -215,7 +217,7 @@ const char *culprit_corpus_name(const culprit_corpus *corpus, size_t index)
 static bool is_newer(const char *path, const struct stat *than)
 {
     struct stat own;
-    return stat(path, &own) == 0 && S_ISREG(own.st_mode) &&
+    return stat(path, &own) == 0 &&
            (own.st_mtime != than->st_mtime ? own.st_mtime > than->st_mtime
                                            : own.st_mtim.tv_nsec > than->st_mtim.tv_nsec);
 }
@@ -230,11 +232,13 @@ bool corpus_is_stored_in(const culprit_corpus *corpus, const char *const *inputs
                       store_open(&store, corpus->context, path, path, &ignored) == CULPRIT_OK &&
                       store_size(store) == corpus->entries.count;
     for (size_t i = 0; is_current && i < count; i++)
-        is_current = !is_newer(inputs[i], &written);
+        is_current = is_folder(inputs[i]) || !is_newer(inputs[i], &written);
     for (size_t i = 0, found; is_current && i < corpus->entries.count; i++) {
         const struct entry *entry = &corpus->entries.items[i];
         is_current = store_find(store, entry->name, &found, &ignored) == CULPRIT_OK && found == i &&
-                     !is_newer(path_of(entry), &written);
+                     !is_newer(path_of(entry), &written) &&
+                     !(entry->origin &&
+                       is_newer(entry->origin->folder->path, &written)); /* or lost a file */
         for (size_t f = 0; is_current && entry->origin && f < entry->origin->folder->files.count;
              f++)
             is_current = !is_newer(entry->origin->folder->files.items[f]->path, &written);

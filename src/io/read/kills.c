@@ -57,7 +57,7 @@ static culprit_status take_row(void *data, const struct sheet_row *row, culprit_
             names_count(row->cells), faults + table->has_names);
     TRY(add_row(kills, faults, error));
     if (table->has_names)
-        TRY(add_checked_name(&kills->tests, first, error));
+        TRY(add_checked_name(&kills->tests, without_guard(first), error));
     for (size_t fault = 0; fault < faults; fault++) {
         bool killed;
         TRY(parse_kill(names_span(row->cells, fault + table->has_names), &killed, error));

@@ -1,5 +1,7 @@
 #include "io/read/sheet.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 static culprit_status read_rows(struct stream *stream, bool verbatim, sheet_row_function *take,
                                 void *reader, culprit_error *error)
 {
@@ -41,7 +43,7 @@ bool title_is_among(struct span title, const char *words)
     char plain[32];
     size_t size = 0;
     for (size_t i = 0; i < title.size && size < sizeof plain; i++)
-        if (!is_one_of(title.data[i], " -_"))
+        if (!is_one_of(title.data[i], " -_\n" NO_BREAK_SPACE))
             plain[size++] = to_lower(title.data[i]);
     for (struct span rest = span_of(words); rest.size;)
         if (span_equal(span_next_field(&rest, ' '), (struct span){plain, size}))

@@ -25,3 +25,10 @@ MUST_CHECK culprit_status xlsx_read(struct stream *stream, bool verbatim, sheet_
 
 /* Whether a title is one of some words, which spaces separate, ignoring case, spaces, - and _. */
 bool title_is_among(struct span title, const char *words);
+
+/* Without the apostrophe that our own output puts before what a spreadsheet would run. */
+static inline struct span without_guard(struct span cell)
+{
+    return span_from(cell,
+                     cell.size > 1 && cell.data[0] == '\'' && is_one_of(cell.data[1], "=+-@\t\r"));
+}

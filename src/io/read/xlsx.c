@@ -140,6 +140,14 @@ static struct span as_shown(struct span number, char spare[NUMBER_BYTES])
     if (end != number.data + number.size || !strpbrk(number.data, ".eE"))
         return number;
     snprintf(spare, NUMBER_BYTES, "%.15g", value);
+    /* It also writes small numbers out in full for longer than printf does. */
+    const char *mark = strchr(spare, 'e');
+    const long exponent = mark ? strtol(mark + 1, NULL, 10) : 0;
+    if (exponent < 0 && exponent >= -9) {
+        const char *point = strchr(spare, '.');
+        snprintf(spare, NUMBER_BYTES, "%.*f", (int)((point ? mark - point - 1 : 0) - exponent),
+                 value);
+    }
     return span_of(spare);
 }
 

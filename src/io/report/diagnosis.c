@@ -57,7 +57,8 @@ culprit_status diagnosis_make(struct diagnosis *diagnosis, culprit_error *error)
     TRY_MEMORY(diagnosis->views =
                    allocate_zeroed(2 * diagnosis->formula_count, sizeof *diagnosis->views),
                error);
-    for (culprit_dedup dedup = 0; dedup < 2; dedup++) {
+    diagnosis->dedups = spectrum_is_zoomed(diagnosis->spectrum) && !diagnosis->dedup ? 1 : 2;
+    for (culprit_dedup dedup = 0; dedup < diagnosis->dedups; dedup++) {
         TRY(culprit_count(&diagnosis->counts[dedup], diagnosis->spectrum, dedup, error));
         for (size_t i = 0; i < diagnosis->formula_count; i++)
             TRY(make_view(&diagnosis->views[2 * i + dedup], diagnosis->counts[dedup],

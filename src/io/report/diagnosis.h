@@ -22,6 +22,7 @@ struct diagnosis {
     size_t formula_count;
     culprit_dedup dedup; /* the one to show first */
 
+    size_t dedups; /* that apply */
     culprit_counts *counts[2];
     struct view *views;
     struct spot *spots; /* of each component */

@@ -124,8 +124,8 @@ culprit_status write_version_page(const char *path, const struct diagnosis *diag
     put_files(&data, &diagnosis->sources);
     put_tests(&data, spectrum);
     data_open(&data, "dedups", '[');
-    put_dedup(&data, diagnosis, CULPRIT_DEDUP_NONE);
-    put_dedup(&data, diagnosis, CULPRIT_DEDUP_DISTINCT);
+    for (culprit_dedup dedup = 0; dedup < diagnosis->dedups; dedup++)
+        put_dedup(&data, diagnosis, dedup);
     data_close(&data, ']');
     TRY(put_page_matrix(&data, spectrum, error));
     data_close(&data, '}');

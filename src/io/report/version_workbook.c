@@ -117,7 +117,7 @@ static culprit_status put_metrics(struct workbook *book, const struct diagnosis 
     workbook_begin_sheet(book, "Metrics");
     workbook_titles(book, "formula:14 dedup failing passing components:12 best_rank worst_rank "
                           "expected_rank:14 exam_best exam_worst rcc");
-    for (size_t i = 0; i < 2 * diagnosis->formula_count; i++) {
+    for (size_t i = 0; i < 2 * diagnosis->formula_count; i += 2 / diagnosis->dedups) {
         const culprit_counts *counts = diagnosis->counts[i % 2];
         workbook_text(book, span_of(culprit_formula_name(diagnosis->formulas[i / 2])));
         workbook_text(book, span_of(i % 2 ? "distinct" : "none"));

@@ -182,7 +182,7 @@ function build() {
       cell("faint", `${plural(tests.length, "test")}, ${number(failing)} failing · ${plural(components.length, "component")}`,
         faulty.size > 0 && " · ★ is a known fault"),
       labelled("Formula ", choice("formula", data.formulas, (formula) => change({ formula }))),
-      labelled(element("input", { type: "checkbox", id: "distinct", checked: Boolean(data.dedup) && "", onchange }),
+      Boolean(distinct) && labelled(element("input", { type: "checkbox", id: "distinct", checked: Boolean(data.dedup) && "", onchange }),
         ` Distinct tests only (${number(distinct.failing + distinct.passing)})`)),
     ...warnings.map((text) => element("p", { class: "warning" }, `⚠ ${text}`)),
     element("main", {},
