@@ -218,6 +218,8 @@ AWKWARD = {
     "recursion": """int d(int n, int left) { IF return left ? 1 + d(n, left - 1) : 0; return 0; }
         int f(int n) { return d(n, 150000); }""",
     "two headers": "#if 1\nint f(int n)\n#else\nint f(n) int n;\n#endif\n{ IF n++; return n; }",
+    "old style": """int g(n, m, k) int m, n; { IF m += k; return m; }
+        int f(int n) { return g(n, 20, 30); }""",
     "variadic": "int f(int n, ...) { IF n++; return n; }",
     "inline": "inline int f(int n) { IF n++; return n; }\nextern int f(int);",
 }
@@ -234,6 +236,13 @@ def test_awkward_functions(tmp_path, case):
         **dict.fromkeys(["<=", "!="], "survived"),
         **dict.fromkeys([">", ">=", "'=="], "killed"),
     }
+
+
+def test_a_replacement_stays_apart_from_a_keyword(tmp_path):
+    source = "char *f(char *p) { return(p); }\nint main(int n, char **v) { return !f(*v); }"
+    write_tree(tmp_path, {"a.c": source, "u": "x\n"})
+    run("mutate", "--source", "a.c", "--tests", "u", "--operators", "NRO", "-o", "o", cwd=tmp_path)
+    assert {row["status"] for row in read_csv(tmp_path / "o/mutants.csv")} == {"killed"}
 
 
 def test_each_folder_has_its_own_kills(tmp_path):

@@ -76,6 +76,10 @@ static void propose(struct mutator *mutator, enum mutation_operator kind, const 
     if (text && (span_is(old, text) || count_breaks(span_of(text)) > count_breaks(old)))
         return;
     SCOPED_BUFFER(padded);
+    /* Or return(p) would become return0. */
+    const char *code = mutator->source->code;
+    if (text && is_name_character(code[start - 1]) && is_name_character(*text))
+        buffer_append_char(&padded, ' ');
     buffer_append_text(&padded, span_of(text).data);
     buffer_repeat(&padded, '\n', count_breaks(old) - count_breaks(span_of(text)));
     buffer_text(&padded);

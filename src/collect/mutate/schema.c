@@ -59,13 +59,32 @@ static void put_source(struct schema *schema, uint32_t start, uint32_t end,
     put_mutated(&schema->text, schema->file, start, end, mutant ? mutant : &(struct mutant){0});
 }
 
-static void put_dispatch(struct buffer *out, const struct node *function)
+/* An old-style definition may declare its parameters in any order, or not at all, so its own list
+ * of names is the one to pass on. Empty for any other definition. */
+static struct span old_style_parameters(const struct source *source, const struct node *function)
+{
+    const char *open =
+        source->code + source_skip(source, function->name_start + (uint32_t)strlen(function->name));
+    const struct span list = {open + 1, *open == '(' ? strcspn(open + 1, ")") : 0};
+    for (struct span rest = list; rest.size;) {
+        const struct span name = span_trim(span_next_field(&rest, ','));
+        for (size_t i = 0; i < name.size; i++)
+            if (!is_name_character(name.data[i]))
+                return span_of("");
+    }
+    return function->first->kind == NODE_PARAMETER ? span_trim(list) : span_of("");
+}
+
+static void put_dispatch(struct buffer *out, const struct source *source,
+                         const struct node *function)
 {
     buffer_printf(
         out, OUR_OWN "if (__culprit_pick_%u()) { %s((__typeof__(&%s))__culprit_pick_%u())(",
         function->start, function->is_void ? "" : "return ", function->name, function->start);
+    const struct span names = old_style_parameters(source, function);
+    buffer_append(out, names.data, names.size);
     EACH_CHILD (parameter, function)
-        if (parameter->kind == NODE_PARAMETER)
+        if (parameter->kind == NODE_PARAMETER && !names.size)
             buffer_printf(out, "%s%s", parameter == function->first ? "" : ", ", parameter->name);
     buffer_printf(out, "); %s}", function->is_void ? "return; " : "");
 }
@@ -77,7 +96,7 @@ static void put_function(struct schema *schema, const struct node *function)
                    after_name = function->name_start + (uint32_t)strlen(function->name);
     buffer_printf(out, OUR_OWN "static void *__culprit_pick_%u(void);", function->start);
     put_source(schema, function->start, inside, NULL);
-    put_dispatch(out, function);
+    put_dispatch(out, &schema->file->source, function);
     put_source(schema, inside, function->end, NULL);
     static const char *const own_names[] = {"__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"};
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
