@@ -244,8 +244,13 @@ static culprit_status find_bases(struct reducer *job, struct names *notes, culpr
         sift(job, explained);
         qsort_r(job->basis.items, job->basis.count, sizeof *job->basis.items, compare_picks,
                 job->suspects.items);
-        for (size_t i = 0; i < job->basis.count; i++)
-            job->suspects.items[job->basis.items[i]].new_place = job->next_place++;
+        struct suspect *all = job->suspects.items;
+        const uint32_t *basis = job->basis.items;
+        for (size_t i = 0; i < job->basis.count; i++) {
+            all[basis[i]].new_place = job->next_place;
+            job->next_place +=
+                i + 1 == job->basis.count || all[basis[i + 1]].place != all[basis[i]].place;
+        }
         if (is_first && job->tests_named)
             TRY(write_notes(job, notes, error));
     }

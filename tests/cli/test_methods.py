@@ -35,8 +35,9 @@ def naive_order(rows):
             if own - covered:
                 basis.append(c)
                 covered |= failing[c]
-        for c in sorted(basis, key=lambda c: (-score(c), c)):
-            order.append([d for d in left if (failing[d], passing[d]) == (failing[c], passing[c])])
+        for level in sorted(set(map(score, basis)), reverse=True):
+            tied = [(failing[c], passing[c]) for c in basis if score(c) == level]
+            order.append([d for d in left if (failing[d], passing[d]) in tied])
             left = [d for d in left if d not in order[-1]]
     return order + [[c for c in range(len(failing)) if not failing[c]]]
 
@@ -65,6 +66,11 @@ def test_a_hidden_fault_comes_second(tmp_path):
         ("2", ""),
         ("4", ""),
     ]
+
+
+def test_suspects_that_mirror_each_other_tie(tmp_path):
+    found = table("rank", write_version(tmp_path, ["10-", "01-", "00+"]), "--method", "reduce")
+    assert [(row["best_rank"], row["worst_rank"]) for row in found] == [("1", "2")] * 2
 
 
 TIED = """#include <stdio.h>
