@@ -7,8 +7,7 @@ struct pool {
     culprit_context *context;
     uint32_t tests, rows, components;
     uint32_t *test_rows;
-    /* A row is `pieces` columns of `words` each, as the kernels count them. */
-    size_t pieces, words;
+    size_t words; /* of a row */
     uint64_t *bits;
     uint32_t *sizes;  /* of each row */
     uint64_t covered; /* by any test */

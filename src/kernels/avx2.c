@@ -90,6 +90,7 @@ const struct kernel kernel_avx2 = {
     .count = avx2_count,
     .count_sparse = scalar_count_sparse,
     .words_per_sparse = 2,
+    .count_row = scalar_count_row,
     .parse_cells = avx2_parse_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,

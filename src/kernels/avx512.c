@@ -70,6 +70,7 @@ const struct kernel kernel_avx512 = {
     .count = avx512_count,
     .count_sparse = scalar_count_sparse,
     .words_per_sparse = 4,
+    .count_row = scalar_count_row,
     .parse_cells = avx512_parse_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,

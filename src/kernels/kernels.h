@@ -66,6 +66,11 @@ struct kernel {
     count_function *count_sparse; /* visits only the plane's used words */
     unsigned words_per_sparse;    /* how many words `count` does while count_sparse does one */
 
+    /* The sum of popcount(row[at[i]] & masks[i]), for one row of any length. Rows are
+     * read in no order, so it meanwhile fetches the one that is likely to come next. */
+    uint64_t (*count_row)(const uint64_t *row, const uint64_t *next, const uint32_t *at,
+                          const uint64_t *masks, size_t count);
+
     /* Packs `cells` times "0 " or "1 " into bits. False if the text is anything else. */
     bool (*parse_cells)(const char *text, size_t cells, uint64_t *bits);
 

@@ -65,6 +65,7 @@ const struct kernel kernel_neon = {
     .count = neon_count,
     .count_sparse = scalar_count_sparse,
     .words_per_sparse = 4,
+    .count_row = scalar_count_row,
     .parse_cells = neon_parse_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,

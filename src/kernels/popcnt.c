@@ -8,6 +8,7 @@ const struct kernel kernel_popcnt = {
     .count = scalar_count,
     .count_sparse = scalar_count_sparse,
     .words_per_sparse = 1,
+    .count_row = scalar_count_row,
     .parse_cells = scalar_parse_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,

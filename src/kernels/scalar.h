@@ -69,6 +69,21 @@ static inline void scalar_count_sparse(const uint64_t *columns, size_t count, si
 /* As a 16-bit number, a cell is this or this + 1. */
 enum { CELL_ZERO = '0' | ' ' << 8 };
 
+static inline uint64_t scalar_count_row(const uint64_t *row, const uint64_t *next,
+                                        const uint32_t *at, const uint64_t *masks, size_t count)
+{
+    uint64_t sum = 0;
+    size_t i = 0;
+    for (; i + 4 <= count; i += 4) {
+        __builtin_prefetch(next + at[i]);
+        for (size_t k = i; k < i + 4; k++)
+            sum += count_bits(row[at[k]] & masks[k]);
+    }
+    for (; i < count; i++)
+        sum += count_bits(row[at[i]] & masks[i]);
+    return sum;
+}
+
 static inline bool scalar_parse_cells(const char *text, size_t cells, uint64_t *bits)
 {
     const uint64_t each_cell = 0x0001000100010001;

@@ -61,6 +61,22 @@ static void check_count(size_t count, size_t words, bool all_ones)
     }
 }
 
+static void check_count_row(size_t words)
+{
+    const uint64_t *row = random_words_at_end(words, false);
+    uint32_t at[100];
+    uint64_t masks[100], expected = 0;
+    size_t count = 0;
+    for (uint32_t w = 0; w < words; w++) {
+        at[count] = w;
+        masks[count] = random_below(&generator, 3) ? random_next(&generator) : 0;
+        for (size_t b = 0; b < 64; b++)
+            expected += bit(row + w, b) && bit(masks + count, b);
+        count += masks[count] != 0;
+    }
+    EXPECT(kernel->count_row(row, row, at, masks, count) == expected);
+}
+
 static void check_parse(size_t cells)
 {
     static const char strays[] = {'2', '/', '!', '\t', '\n', '+', '\0', (char)0xb0, (char)0xa0};
@@ -173,6 +189,8 @@ int main(int count, char **arguments)
     for (size_t words = 1; words <= COLUMN_WORDS_MAX; words++)
         for (size_t columns = 0; columns <= 13; columns++)
             check_count(columns, words, columns % 4 == 1);
+    for (size_t words = 1; words <= 100; words++)
+        check_count_row(words);
     for (size_t cells = 0; cells <= 260; cells++)
         check_parse(cells);
     static const size_t heights[] = {1, 63, 64, 65, 129, 192, 193, 255, 256, 257, 513, 640};
