@@ -95,7 +95,7 @@ TREES = {
             }""",
             "a/I.java": "package shop; interface I { void f(); void g(); void h(); }",
             "a/P.java": "package shop;\nrecord P(int x) {}",
-            "b/Checks.java": "package shop.sub;\nclass Checks {\n@Test\nvoid a() {}\nvoid b() {}\n}",
+            "b/Checks.java": "package shop.sub;\nclass Checks{\n@Test\nvoid a() {}\nvoid b() {}\n}",
             "b/Old.java": "package shop.sub; class Old extends TestCase { void testA() {} }",
             "b/CartTest.java": "package shop.sub; class CartTest { }\nclass Testament { }",
         },
