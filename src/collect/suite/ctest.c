@@ -77,6 +77,21 @@ static bool add_as_posix(struct names *patterns, const char *pattern)
     return !posix.failed && names_add(patterns, buffer_span(&posix));
 }
 
+static bool add_to_list(struct listing *listing, struct span property, const char *value)
+{
+    struct test *test = listing->test;
+    if (span_is(property, "ENVIRONMENT"))
+        return names_add(&test->variables, span_of(value));
+    if (span_is(property, "DEPENDS"))
+        return names_add(&listing->awaited, span_of(value));
+    if (span_is(property, "PASS_REGULAR_EXPRESSION"))
+        return add_as_posix(&test->pass_patterns, value);
+    if (span_is(property, "FAIL_REGULAR_EXPRESSION"))
+        return add_as_posix(&test->fail_patterns, value);
+    return !span_is(property, "SKIP_REGULAR_EXPRESSION") ||
+           add_as_posix(&test->skip_patterns, value);
+}
+
 static culprit_status end_property(void *data, const struct json_value *end, culprit_error *error)
 {
     (void)end;
@@ -85,17 +100,8 @@ static culprit_status end_property(void *data, const struct json_value *end, cul
     struct test *test = listing->test;
     const struct span name = span_of(buffer_text(&listing->property));
     const char *first = cell_at(&listing->values, 0).data;
-    struct names *list = span_is(name, "ENVIRONMENT")               ? &test->variables
-                         : span_is(name, "PASS_REGULAR_EXPRESSION") ? &test->pass_patterns
-                         : span_is(name, "FAIL_REGULAR_EXPRESSION") ? &test->fail_patterns
-                         : span_is(name, "SKIP_REGULAR_EXPRESSION") ? &test->skip_patterns
-                         : span_is(name, "DEPENDS")                 ? &listing->awaited
-                                                                    : NULL;
-    for (size_t i = 0; list && i < names_count(&listing->values); i++)
-        TRY_MEMORY(span_ends_with(name, "EXPRESSION")
-                       ? add_as_posix(list, names_at(&listing->values, i))
-                       : names_add(list, names_span(&listing->values, i)),
-                   error);
+    for (size_t i = 0; i < names_count(&listing->values); i++)
+        TRY_MEMORY(add_to_list(listing, name, names_at(&listing->values, i)), error);
     test->runs_alone |= title_is_among(
         name, "depends runserial resourcelock fixturessetup fixturescleanup fixturesrequired");
     test->should_fail |= span_is(name, "WILL_FAIL") && *first == '1';
