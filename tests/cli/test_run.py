@@ -220,3 +220,9 @@ def test_numbers_in_a_workbook_are_passed_as_shown(tmp_path):
     book.save(write_tree(tmp_path, {"wild.c": WILD}) / "t.xlsx")
     result = run("run", "--source", "wild.c", "--tests", "t.xlsx", cwd=tmp_path)
     assert "1 passed" in result.stderr and "ignored" not in result.stderr
+
+
+def test_a_row_of_totals_is_pointed_out(tmp_path):
+    write_tree(tmp_path, {"t.csv": (MEDIAN / "tests.csv").read_text() + "Total,19,16,21,19\n"})
+    result = run("run", "--source", MEDIAN / "mid.c", "--tests", "t.csv", cwd=tmp_path)
+    assert "the last row, 'Total', is not numbered" in result.stderr

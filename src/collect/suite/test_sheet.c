@@ -176,6 +176,32 @@ static culprit_status take_row(void *data, const struct sheet_row *row, culprit_
     return (names_count(&sheet->suite->header) ? take_test : take_header)(sheet, row->cells, error);
 }
 
+static bool is_numbered(const struct test_sheet *sheet, size_t test)
+{
+    return strpbrk(cell_at(&sheet->suite->tests.items[test].cells, sheet->columns[PART_NAME]).data,
+                   "0123456789");
+}
+
+/* Any row could be a test, so a line of units or totals can only be pointed out. */
+static culprit_status warn_of_odd_row(const struct test_sheet *sheet, culprit_error *error)
+{
+    enum { TESTS_FOR_A_PATTERN = 4 };
+    struct suite *suite = sheet->suite;
+    size_t odd = 0, numbered = 0;
+    for (size_t i = 0; i < suite->tests.count; i++) {
+        numbered += is_numbered(sheet, i);
+        odd = is_numbered(sheet, i) ? odd : i;
+    }
+    if (numbered >= TESTS_FOR_A_PATTERN && numbered + 1 == suite->tests.count &&
+        (odd == 0 || odd == numbered))
+        TRY_MEMORY(names_add_printf(&suite->warnings,
+                                    "the %s row, '%.200s', is not numbered like the other tests; "
+                                    "delete it if it is no test",
+                                    odd ? "last" : "first", suite->tests.items[odd].name),
+                   error);
+    return CULPRIT_OK;
+}
+
 culprit_status read_test_sheet(struct suite *suite, struct stream *stream, culprit_error *error)
 {
     SCOPED(test_sheet_release) struct test_sheet sheet = {suite};
@@ -184,5 +210,5 @@ culprit_status read_test_sheet(struct suite *suite, struct stream *stream, culpr
     for (size_t i = 0; sheet.any_is_expected && i < suite->tests.count; i++)
         if (!suite->tests.items[i].expected)
             TRY_MEMORY(suite->tests.items[i].expected = span_copy(span_of("")), error);
-    return CULPRIT_OK;
+    return warn_of_odd_row(&sheet, error);
 }
