@@ -269,7 +269,7 @@ def cluster(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     if not (BUILD / "support/mpi.so").exists():
         return
     store = work.store(work.tree(48, 2000, 20000, 48))
-    job = culprit("eval", store, "--sample", 500, "--repeat", 400, "--threads", 1, "--mpi")
+    job = culprit("eval", store, "--sample", 500, "--repeat", 800, "--threads", 1, "--mpi")
     one, two = (
         ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", n, *job] for n in (1, 2)
     )

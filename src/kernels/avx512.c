@@ -21,33 +21,49 @@ static inline uint64_t sum_words(__m512i vector)
     return (uint64_t)_mm_cvtsi128_si64(_mm_add_epi64(two, _mm_unpackhi_epi64(two, two)));
 }
 
+/* With `vectors` a constant, the plane stays in registers. Taking one column at a time reads memory
+ * in order, which the hardware then prefetches without hints. */
+static inline __attribute__((always_inline)) void count_fours(const uint64_t *columns, size_t count,
+                                                              size_t words,
+                                                              const struct plane *plane,
+                                                              uint64_t *totals, size_t vectors)
+{
+    const unsigned shift = plane->shift;
+    __m512i masks[COLUMN_WORDS_MAX / VECTOR_WORDS];
+    for (size_t v = 0; v < vectors; v++)
+        masks[v] = _mm512_loadu_si512(plane->words + v * VECTOR_WORDS);
+    for (size_t c = 0; c < count; c += 4) {
+        /* A column's count fits 16 bits, so four of them share one horizontal sum. */
+        __m512i sums = _mm512_setzero_si512();
+#pragma GCC unroll 1
+        for (size_t k = 0; k < 4; k++, columns += words) {
+            sums = _mm512_slli_epi64(sums, 16);
+            for (size_t v = 0; v < vectors; v++) {
+                const __m512i bits = _mm512_loadu_si512(columns + v * VECTOR_WORDS);
+                sums =
+                    _mm512_add_epi64(sums, _mm512_popcnt_epi64(_mm512_and_si512(bits, masks[v])));
+            }
+        }
+        const uint64_t packed = sum_words(sums);
+        for (size_t k = 0; k < 4; k++)
+            totals[c + k] += (packed >> (48 - 16 * k) & 0xffff) << shift;
+    }
+}
+
 static void avx512_count(const uint64_t *columns, size_t count, size_t words,
                          const struct plane *plane, uint64_t *totals)
 {
-    const unsigned shift = plane->shift;
-    size_t c = 0;
-    for (; c + 4 <= count; c += 4) {
-        const uint64_t *column = columns + c * words;
-        __m512i sums[4];
-        for (size_t k = 0; k < 4; k++)
-            sums[k] = _mm512_setzero_si512();
-        for (size_t w = 0; w < words; w += VECTOR_WORDS) {
-            prefetch_ahead(column + 4 * w, 4 * VECTOR_WORDS);
-            const __m512i mask = _mm512_loadu_si512(plane->words + w);
-            for (size_t k = 0; k < 4; k++) {
-                const __m512i bits = _mm512_loadu_si512(column + k * words + w);
-                sums[k] =
-                    _mm512_add_epi64(sums[k], _mm512_popcnt_epi64(_mm512_and_si512(bits, mask)));
-            }
-        }
-        /* A column's count fits 16 bits, so four of them share one horizontal sum. */
-        const __m512i low = _mm512_or_si512(sums[0], _mm512_slli_epi64(sums[1], 16));
-        const __m512i high = _mm512_or_si512(sums[2], _mm512_slli_epi64(sums[3], 16));
-        const uint64_t packed = sum_words(_mm512_or_si512(low, _mm512_slli_epi64(high, 32)));
-        for (size_t k = 0; k < 4; k++)
-            totals[c + k] += (packed >> (16 * k) & 0xffff) << shift;
-    }
-    scalar_count(columns + c * words, count - c, words, plane, totals + c);
+    _Static_assert(COLUMN_WORDS_MAX == 4 * VECTOR_WORDS, "a column is one to four vectors");
+    const size_t fours = count / 4 * 4;
+    if (words <= VECTOR_WORDS)
+        count_fours(columns, fours, words, plane, totals, 1);
+    else if (words <= 2 * (size_t)VECTOR_WORDS)
+        count_fours(columns, fours, words, plane, totals, 2);
+    else if (words <= 3 * (size_t)VECTOR_WORDS)
+        count_fours(columns, fours, words, plane, totals, 3);
+    else
+        count_fours(columns, fours, words, plane, totals, 4);
+    scalar_count(columns + fours * words, count - fours, words, plane, totals + fours);
 }
 
 static bool avx512_parse_cells(const char *text, size_t cells, uint64_t *bits)
