@@ -116,20 +116,36 @@ def compare_strategies(folder: Path, *flags: object) -> list[float]:
     return [*seconds, len(reports[0]), len(reports[1]), 100 * density]
 
 
+def is_well_defined(source: Path) -> bool:
+    """With undefined behaviour, verdicts depend on the probes, and no two strategies need agree."""
+    checks = "-fsanitize=address,undefined -fno-sanitize-recover -Werror=uninitialized"
+    script = f"cc -O1 {checks} -Werror=return-type {source.name} -o ../checked || exit\n"
+    # A sanitizer aborts, so its status is above timeout's 124. A mutant may loop, or eat memory.
+    script += "export ASAN_OPTIONS=abort_on_error=1:detect_leaks=0:hard_rss_limit_mb=256\n"
+    script += "export UBSAN_OPTIONS=abort_on_error=1\n"
+    for test in (source.parent / "universe").read_text().splitlines():
+        script += f"timeout 1 ../checked {test}; [ $? -lt 124 ] || exit\n"
+    null = subprocess.DEVNULL
+    command = ["sh", "-fc", script]
+    return not subprocess.call(command, cwd=source.parent, stdin=null, stdout=null, stderr=null)
+
+
 def zoom_into_dense(work: Path, name: str) -> list[list[float]]:
     folder, original, found = work / "zoom/project", PROGRAMS / name / f"{name}.c", []
     mutants = mutants_of(work, name)
     with open(mutants / "mutants.csv") as file:
         killed = [row["id"] for row in csv.DictReader(file) if row["status"] == "killed"]
-    for mutant in random.Random(1).sample(killed, MUTANTS):
+    random.Random(1).shuffle(killed)
+    while len(found) < MUTANTS:
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(PROGRAMS / name, folder)
-        diff = output(culprit("mutate", "--show", mutant, mutants))
+        diff = output(culprit("mutate", "--show", killed.pop(), mutants))
         subprocess.run(
             ["patch", "-s", original.name], input=diff, text=True, cwd=folder, check=True
         )
         flags = "--source", original.name, "--reference", original, "--tests", "universe"
-        found.append(compare_strategies(folder, *flags))
+        if is_well_defined(folder / original.name):
+            found.append(compare_strategies(folder, *flags))
     return found
 
 
