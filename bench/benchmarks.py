@@ -117,12 +117,13 @@ def siemens(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
 
 
 def kernel(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
-    name, *rates = output([BUILD / "bench/bench_kernel"]).split()
-    memory, read, cached, scalar = map(float, rates)
-    job = f"{name} count / a bare read, from memory"
-    yield Figure(job, f"{memory:.1f} / {read:.1f} GB/s", memory / read, at_least=0.85)
-    job = f"{name} count / scalar POPCNT, in L2"
-    yield Figure(job, f"{cached:.1f} / {scalar:.1f} GB/s", cached / scalar, at_least=1.7)
+    for line in output([BUILD / "bench/bench_kernel"]).splitlines():
+        name, *rates = line.split()
+        memory, read, cached, scalar = map(float, rates)
+        job = f"{name} count / a bare read, from memory"
+        yield Figure(job, f"{memory:.1f} / {read:.1f} GB/s", memory / read, at_least=0.85)
+        job = f"{name} count / scalar POPCNT, in L2"
+        yield Figure(job, f"{cached:.1f} / {scalar:.1f} GB/s", cached / scalar, at_least=1.7)
 
 
 def threads(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:

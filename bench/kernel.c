@@ -1,5 +1,5 @@
-/* Prints GB/s on one core: the fastest count kernel and a bare read, from memory; then that kernel
- * and the scalar one, in L2. Each is the median of interleaved runs. */
+/* Prints a line of GB/s on one core for each vector kernel: its count and a bare read, from memory;
+ * then its count and the scalar one, in L2. Each is the median of interleaved runs. */
 #include "base/random.h"
 #include "kernels/kernels.h"
 
@@ -67,6 +67,30 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+struct sample {
+    const uint64_t *words;
+    uint64_t sum, bits, first_tile_bits;
+};
+
+static void compare(const struct kernel *kernel, const struct kernel *scalar,
+                    const struct sample *sample)
+{
+    const uint64_t *words = sample->words, cached_bits = L2_ROUNDS * sample->first_tile_bits;
+    double rates[4][RUNS];
+    for (size_t run = 0; run < RUNS; run++) {
+        rates[0][run] = measure(kernel, words, MEMORY_TILES, TILE_WORDS, sample->bits);
+        rates[1][run] = measure(NULL, words, MEMORY_TILES, TILE_WORDS, sample->sum);
+        rates[2][run] = measure(kernel, words, L2_ROUNDS, 0, cached_bits);
+        rates[3][run] = measure(scalar, words, L2_ROUNDS, 0, cached_bits);
+    }
+    printf("%s", kernel->name);
+    for (size_t i = 0; i < 4; i++) {
+        qsort(rates[i], RUNS, sizeof(double), compare_doubles);
+        printf(" %.2f", rates[i][RUNS / 2]);
+    }
+    printf("\n");
+}
+
 int main(void)
 {
     const size_t count = MEMORY_TILES * TILE_WORDS, alignment = 2 << 20;
@@ -77,31 +101,24 @@ int main(void)
     struct random random = {1};
     for (size_t w = 0; w < WORDS; w++)
         plane.words[w] = random_next(&random);
-    uint64_t sum = 0, bits = 0, first_tile_bits = 0;
+    struct sample sample = {words};
     for (size_t i = 0; i < count; i++) {
-        sum += words[i] = random_next(&random);
-        bits += (uint64_t)__builtin_popcountll(words[i] & plane.words[i % WORDS]);
+        sample.sum += words[i] = random_next(&random);
+        sample.bits += (uint64_t)__builtin_popcountll(words[i] & plane.words[i % WORDS]);
         if (i + 1 == TILE_WORDS)
-            first_tile_bits = bits;
+            sample.first_tile_bits = sample.bits;
     }
 
-    const struct kernel *fastest = kernel_fastest(), *scalar = kernel_at(0);
-    for (size_t i = 0; kernel_at(i); i++)
-        if (strcmp(kernel_at(i)->name, "popcnt") == 0 && kernel_is_supported(kernel_at(i)))
-            scalar = kernel_at(i);
-    double rates[4][RUNS];
-    for (size_t run = 0; run < RUNS; run++) {
-        rates[0][run] = measure(fastest, words, MEMORY_TILES, TILE_WORDS, bits);
-        rates[1][run] = measure(NULL, words, MEMORY_TILES, TILE_WORDS, sum);
-        rates[2][run] = measure(fastest, words, L2_ROUNDS, 0, L2_ROUNDS * first_tile_bits);
-        rates[3][run] = measure(scalar, words, L2_ROUNDS, 0, L2_ROUNDS * first_tile_bits);
+    /* The kernels are listed slowest first. */
+    const struct kernel *scalar = kernel_at(0), *kernel;
+    for (size_t i = 1; (kernel = kernel_at(i)); i++) {
+        if (!kernel_is_supported(kernel))
+            continue;
+        if (strcmp(kernel->name, "popcnt") == 0)
+            scalar = kernel;
+        else
+            compare(kernel, scalar, &sample);
     }
-    printf("%s", fastest->name);
-    for (size_t i = 0; i < 4; i++) {
-        qsort(rates[i], RUNS, sizeof(double), compare_doubles);
-        printf(" %.2f", rates[i][RUNS / 2]);
-    }
-    printf("\n");
     free(words);
     return EXIT_SUCCESS;
 }

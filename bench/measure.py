@@ -33,7 +33,8 @@ class Figure:
 
 
 def ratio(job: str, over: float, under: float, **target: float) -> Figure:
-    return Figure(job, f"{1000 * over:.4g} / {1000 * under:.4g} ms", over / under, **target)
+    scale, unit = (1000, "ms") if max(over, under) < 9 else (1, "s")
+    return Figure(job, f"{scale * over:.4g} / {scale * under:.4g} {unit}", over / under, **target)
 
 
 def culprit(*arguments: object) -> Command:
