@@ -131,7 +131,8 @@ def is_well_defined(source: Path) -> bool:
 
 
 def zoom_into_dense(work: Path, name: str) -> list[list[float]]:
-    folder, original, found = work / "zoom/project", PROGRAMS / name / f"{name}.c", []
+    folder, original = work / "zoom/project", PROGRAMS / name / f"{name}.c"
+    found: list[list[float]] = []
     mutants = mutants_of(work, name)
     with open(mutants / "mutants.csv") as file:
         killed = [row["id"] for row in csv.DictReader(file) if row["status"] == "killed"]
