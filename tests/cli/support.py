@@ -23,7 +23,9 @@ needs_outside_data = pytest.mark.skipif(
 not_sanitized = pytest.mark.skipif(SANITIZED, reason="does not work under the sanitizers")
 
 # A sanitizer's report must not be mistaken for a refusal of bad input.
-os.environ["ASAN_OPTIONS"] = "exitcode=99:allocator_may_return_null=1"
+# GCC 12's __tls_get_addr interceptor can misread the bounds of libclang's thread-local data, and
+# the leak check then crashes (google/sanitizers#1322). Doing without it hides no leak.
+os.environ["ASAN_OPTIONS"] = "exitcode=99:allocator_may_return_null=1:intercept_tls_get_addr=0"
 os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 os.environ["LSAN_OPTIONS"] = f"suppressions='{ROOT}/tests/leaks.supp':print_suppressions=0"
 
