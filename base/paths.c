@@ -44,6 +44,11 @@ const char *path_ending(const char *path)
     return dot ? dot : path + strlen(path);
 }
 
+char *path_with_ending(const char *path, const char *ending)
+{
+    return text_printf("%.*s%s", (int)(path_ending(path) - path), path, ending);
+}
+
 const char *path_below(const char *path, const char *folder)
 {
     const size_t size = strcmp(folder, "/") == 0 ? 0 : strlen(folder);

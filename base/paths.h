@@ -16,6 +16,9 @@ const char *base_name(const char *path);
 /* From the base name's last dot; "" if it has none. */
 const char *path_ending(const char *path);
 
+/* With that ending replaced. NULL if memory ran out. */
+MUST_CHECK char *path_with_ending(const char *path, const char *ending);
+
 /* What follows `folder` in a path below it, or else NULL. Both must be absolute. */
 const char *path_below(const char *path, const char *folder);
 

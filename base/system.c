@@ -4,6 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -84,4 +87,29 @@ bool is_same_file(const char *a, const char *b)
     struct stat x, y;
     return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev &&
            x.st_ino == y.st_ino;
+}
+
+bool have_same_bytes(const char *left_path, const char *right_path)
+{
+    SCOPED(close_descriptor) int left = open(left_path, O_RDONLY | O_CLOEXEC);
+    SCOPED(close_descriptor) int right = open(right_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char a[16 * KIB], b[sizeof a];
+    for (uint64_t offset = 0;; offset += sizeof a) {
+        const ssize_t size = read_at(left, a, sizeof a, offset);
+        if (size < 0 || read_at(right, b, sizeof b, offset) != size ||
+            memcmp(a, b, (size_t)size) != 0)
+            return false;
+        if (!size)
+            return true;
+    }
+}
+
+bool copy_contents(int to, int from, off_t size)
+{
+    if (ioctl(to, FICLONE, from) == 0)
+        return true;
+    ssize_t sent = 1;
+    for (off_t left = size; left > 0 && sent > 0; left -= sent)
+        sent = sendfile(to, from, NULL, (size_t)left);
+    return sent >= 0;
 }

@@ -21,6 +21,12 @@ void close_descriptor(int *descriptor);
 /* False if either is NULL or missing. */
 bool is_same_file(const char *a, const char *b);
 
+/* False if either cannot be read. */
+bool have_same_bytes(const char *left_path, const char *right_path);
+
+/* Into an empty file. Where the file system can share blocks between files, it costs nothing. */
+MUST_CHECK bool copy_contents(int to, int from, off_t size);
+
 /* Creates a private file in temporary_folder(). If `path` is NULL the file has no name, so it
  * cannot be left behind; otherwise the caller unlinks and frees *path. */
 MUST_CHECK culprit_status temporary_file(int *descriptor, char **path, culprit_error *error);

@@ -152,3 +152,8 @@ void suggestion_consider(struct suggestion *suggestion, const char *candidate)
         suggestion->distance = distance;
     }
 }
+
+int compare_texts_naturally(const void *a, const void *b)
+{
+    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
+}

@@ -117,6 +117,9 @@ static inline const char *plural(uint64_t count)
 /* Byte order, except that runs of digits compare as numbers: v2 comes before v10. */
 int compare_naturally(const char *a, const char *b);
 
+/* Likewise, for qsort on an array of strings. */
+int compare_texts_naturally(const void *a, const void *b);
+
 /* Finds the candidate nearest to a mistyped word. `best` stays NULL unless one is close. */
 struct suggestion {
     struct span typed;

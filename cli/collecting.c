@@ -14,11 +14,13 @@ struct running_options chosen_running(const struct arguments *arguments)
         .empty_headers = option_list(arguments, OPTION_EMPTY_HEADER),
         .timeout = option_real(arguments, OPTION_TIMEOUT, 0),
         .max_output = option_number(arguments, OPTION_MAX_OUTPUT, 0),
+        .max_memory = option_number(arguments, OPTION_MAX_MEMORY, 0),
         .spawn = option_given(arguments, OPTION_SPAWN),
         .optimize = option_given(arguments, OPTION_OPTIMIZE),
         .interruption = defer_interrupts(),
         .on_warning = on_warning,
         .on_text = say_text,
+        .on_details = say_details,
     };
 }
 
@@ -35,6 +37,51 @@ struct subject_options chosen_subject(const struct arguments *arguments)
         .only = option_list(arguments, OPTION_ONLY),
         .reference = option_list(arguments, OPTION_REFERENCE),
         .probes = option_text(arguments, OPTION_PROBES),
+    };
+}
+
+culprit_status choose_project(struct subject_options *subject, const struct arguments *arguments,
+                              culprit_error *error)
+{
+    const size_t operands = operands_before_separator(arguments);
+    if (operands > 1)
+        return fail_argument(error,
+                             "unexpected '%s'; name one folder, and put the test command after --",
+                             arguments->inputs.items[1]);
+    if (arguments->has_separator && operands == arguments->inputs.count)
+        return fail_argument(error, "-- needs the test command after it");
+    subject->project = operands ? arguments->inputs.items[0] : ".";
+    subject->operands = NULL;
+    subject->test_command = arguments->has_separator ? arguments->inputs.items + operands : NULL;
+    subject->include = option_list(arguments, OPTION_INCLUDE_CODE);
+    subject->exclude = option_list(arguments, OPTION_EXCLUDE_CODE);
+    subject->clean = option_given(arguments, OPTION_CLEAN);
+    return CULPRIT_OK;
+}
+
+struct run_options chosen_run(struct invocation *invocation, culprit_rank_options *ranking)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    invocation->techniques.method = option_text(arguments, OPTION_RUN_METHOD);
+    *ranking = chosen_ranking(invocation);
+    return (struct run_options){
+        .subject = chosen_subject(arguments),
+        .running = chosen_running(arguments),
+        .criterion = option_list(arguments, OPTION_CRITERION),
+        .results = option_text(arguments, OPTION_RESULTS),
+        .store = option_text(arguments, OPTION_OUTPUT_STORE),
+        .report = option_text(arguments, OPTION_REPORT),
+        .reruns = option_number(arguments, OPTION_RERUNS, 0),
+        .ignore_failures = option_list(arguments, OPTION_IGNORE_FAILURES),
+        .strategy = option_text(arguments, OPTION_STRATEGY),
+        .first_level = option_text(arguments, OPTION_FIRST_LEVEL),
+        .last_level = option_text(arguments, OPTION_LAST_LEVEL),
+        .min_score = option_real(arguments, OPTION_MIN_SCORE, 0),
+        .percentile = option_real(arguments, OPTION_PERCENTILE, 0),
+        .topology = chosen_topology(arguments),
+        .input = &invocation->input,
+        .ranking = ranking,
+        .budget = option_number(arguments, OPTION_BUDGET, 0),
     };
 }
 

@@ -3,7 +3,7 @@
 
 #include "cli/invocation.h"
 
-enum { EXIT_USAGE = 2 };
+enum { EXIT_USAGE = 2, EXIT_TESTS_FAILED = 3 };
 
 struct command {
     const char *name;
@@ -34,7 +34,8 @@ struct command {
 
 extern const struct command command_rank, command_eval, command_compare, command_import,
     command_info, command_export, command_verify, command_merge, command_formulas, command_report,
-    command_topology, command_mutate, command_suites, command_run, command_cc, command_sir;
+    command_topology, command_mutate, command_suites, command_run, command_find, command_cc,
+    command_sir;
 
 /* When the program is called by a compiler's name. */
 int run_as_stand_in(int count, char **words);

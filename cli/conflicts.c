@@ -40,12 +40,12 @@ static culprit_status check_mode(const struct arguments *arguments, enum option 
 static culprit_status check_needs(const struct arguments *arguments, const struct command *command,
                                   culprit_error *error)
 {
-    const bool builds = command == &command_sir || command == &command_mutate ||
-                        option_given(arguments, OPTION_SOURCE) ||
+    const bool builds = command == &command_sir || command == &command_find ||
+                        command == &command_mutate || option_given(arguments, OPTION_SOURCE) ||
                         option_given(arguments, OPTION_BUILD) ||
                         option_given(arguments, OPTION_REFERENCE);
     const bool weighs_topology =
-        command != &command_run || option_is(arguments, OPTION_STRATEGY, "auto");
+        command == &command_topology || option_is(arguments, OPTION_STRATEGY, "auto");
     const bool may_zoom =
         option_number(arguments, OPTION_STRATEGY, 0) || option_number(arguments, OPTION_REPLAY, 0);
     const bool picks_mutants =

@@ -191,6 +191,12 @@ void say_text(struct span text)
     fputs(buffer_text(&safe), stderr);
 }
 
+void say_details(struct span text)
+{
+    if (!is_quiet)
+        say_text(text);
+}
+
 #define SAY(kind)                 \
     va_list arguments;            \
     va_start(arguments, format);  \

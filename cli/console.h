@@ -13,6 +13,7 @@ void say_note(const char *format, ...) PRINTF_LIKE(1, 2); /* --quiet drops these
 
 /* Lines that another program wrote, made harmless likewise. Of very many, the last. */
 void say_text(struct span text);
+void say_details(struct span text); /* --quiet drops these */
 
 /* 0 if it is not known. */
 uint32_t terminal_width(int descriptor);

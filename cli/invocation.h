@@ -8,6 +8,7 @@ struct invocation {
     culprit_context *context;
     struct cluster cluster;
     culprit_error *error;
+    int exit_status; /* if the command succeeds */
 
     /* What most commands pass on as it is. */
     culprit_input input;

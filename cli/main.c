@@ -1,7 +1,9 @@
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/flags_file.h"
 #include "collect/compiler.h"
 
+#include <H5PLpublic.h>
 #include <H5public.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -9,10 +11,10 @@
 const struct command *command_at(size_t index)
 {
     static const struct command *const commands[] = {
-        &command_run,     &command_rank,   &command_report,   &command_eval,
-        &command_compare, &command_import, &command_info,     &command_export,
-        &command_verify,  &command_merge,  &command_formulas, &command_topology,
-        &command_sir,     &command_mutate, &command_suites,   &command_cc,
+        &command_find,    &command_run,      &command_rank,     &command_report, &command_eval,
+        &command_compare, &command_import,   &command_info,     &command_export, &command_verify,
+        &command_merge,   &command_formulas, &command_topology, &command_sir,    &command_mutate,
+        &command_suites,  &command_cc,
     };
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
@@ -34,14 +36,39 @@ static const struct command *find_command(const char *name)
     return NULL;
 }
 
+/* A store must not make HDF5 load plugins, and unlike a call, its variable costs no start-up.
+ * hwloc's plugins look for graphics cards, and take 10 ms to load. */
+static struct {
+    const char *name, *value;
+    bool overrules;
+    const char *users; /* NULL if it was not set */
+} own_variables[] = {{.name = "HDF5_PLUGIN_PRELOAD", .value = "::", .overrules = true},
+                     {.name = "HWLOC_PLUGINS_PATH", .value = ""}};
+
+/* For the builds and tests that a command starts. HDF5 is told by a call instead, and hwloc
+ * reads its variable when it is asked about the machine. */
+static void restore_variables(culprit_context *context)
+{
+    H5PLset_loading_state(0);
+    culprit_table *machine = NULL;
+    if (culprit_context_table(&machine, context, "machine", NULL, NULL) == CULPRIT_OK)
+        culprit_table_free(machine);
+    for (size_t i = 0; i < COUNT_OF(own_variables); i++) {
+        if (own_variables[i].users)
+            setenv(own_variables[i].name, own_variables[i].users, 1);
+        else
+            unsetenv(own_variables[i].name);
+    }
+}
+
 static void prepare_process(void)
 {
     /* HDF5's exit handler crashes after a failed close. */
     H5dont_atexit();
-    /* A store must not make HDF5 load plugins. Unlike a call, this switch costs no start-up. */
-    setenv("HDF5_PLUGIN_PRELOAD", "::", 1);
-    /* hwloc's plugins look for graphics cards, and take 10 ms to load. */
-    setenv("HWLOC_PLUGINS_PATH", "", 0);
+    for (size_t i = 0; i < COUNT_OF(own_variables); i++) {
+        own_variables[i].users = getenv(own_variables[i].name);
+        setenv(own_variables[i].name, own_variables[i].value, own_variables[i].overrules);
+    }
 #ifdef __GLIBC__
     /* Each version needs much the same memory as the last, so keep it instead of faulting it in. */
     mallopt(M_MMAP_THRESHOLD, 16 * MIB);
@@ -60,18 +87,23 @@ static culprit_status invoke(const struct command *command, struct invocation *i
         print_command_help(command);
         return CULPRIT_OK;
     }
+    if (command == &command_find)
+        TRY(take_flags_file(arguments, command->options, invocation->error));
     culprit_options options = CULPRIT_OPTIONS_INIT;
     options.memory = option_number(arguments, OPTION_MEMORY, 0);
     options.kernel = option_text(arguments, OPTION_KERNEL);
     const uint64_t threads =
         option_number(arguments, OPTION_JOBS, option_number(arguments, OPTION_THREADS, 0));
     options.threads = (uint32_t)MIN(threads, UINT32_MAX);
+    const bool starts_programs = command == &command_find || command == &command_run ||
+                                 command == &command_sir || command == &command_mutate;
     /* A pinned thread would pin the builds and tests that it starts. */
-    options.pin_threads =
-        command != &command_run && command != &command_sir && command != &command_mutate;
+    options.pin_threads = !starts_programs;
     console_begin(&options, option_given(arguments, OPTION_QUIET));
     TRY(cluster_begin(&invocation->cluster, arguments, &options, invocation->error));
     TRY(culprit_context_new(&invocation->context, &options, invocation->error));
+    if (starts_programs)
+        restore_variables(invocation->context);
     invocation_take_flags(invocation);
     TRY(check_flags_apply(arguments, command, invocation->error));
     return command->run(invocation);
@@ -93,7 +125,7 @@ static int run_command(const struct command *command, int count, char **words)
     culprit_context_free(invocation.context);
     arguments_release(&invocation.arguments);
     end_if_interrupted();
-    return status == CULPRIT_OK             ? EXIT_SUCCESS
+    return status == CULPRIT_OK             ? invocation.exit_status
            : status == CULPRIT_BAD_ARGUMENT ? EXIT_USAGE
                                             : EXIT_FAILURE;
 }

@@ -1,3 +1,4 @@
+#include "base/paths.h"
 #include "base/printable.h"
 #include "cli/collecting.h"
 
@@ -18,6 +19,33 @@ static culprit_status show_mutant(const char *folder, const char *id, culprit_er
     return CULPRIT_OK;
 }
 
+static bool names_project(const struct arguments *arguments)
+{
+    if (option_given(arguments, OPTION_SOURCE))
+        return false;
+    return operands_before_separator(arguments)
+               ? collect_is_project(arguments->inputs.items[0])
+               : arguments->inputs.count && !is_folder(arguments->inputs.items[0]);
+}
+
+static culprit_status check_project_flags(const struct arguments *arguments, bool is_project,
+                                          culprit_error *error)
+{
+    static const enum option for_project[] = {OPTION_CLEAN, SCOPE_OPTIONS, OPTION_END};
+    static const enum option for_others[] = {OPTION_PROGRAM, OPTION_TESTS,     OPTION_CTEST,
+                                             OPTION_INPUTS,  OPTION_REFERENCE, OPTION_PROBES,
+                                             OPTION_CFLAGS,  OPTION_SPAWN,     OPTION_END};
+    for (const enum option *option = is_project ? for_others : for_project; *option; option++)
+        if (option_given(arguments, *option))
+            return fail_argument(
+                error,
+                is_project ? "--%s does not go with a project's folder, which has its own tests; "
+                             "a SIR subject has versions.alt"
+                           : "--%s needs the folder of a project",
+                option_specs[*option].name);
+    return CULPRIT_OK;
+}
+
 static culprit_status run_mutate(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -25,7 +53,7 @@ static culprit_status run_mutate(struct invocation *invocation)
     const char *shown = option_text(arguments, OPTION_SHOW);
     if (shown && (folder || arguments->inputs.count))
         return show_mutant(folder ? folder : arguments->inputs.items[0], shown, invocation->error);
-    const struct mutate_options options = {
+    struct mutate_options options = {
         .subject = chosen_subject(arguments),
         .release = option_text(arguments, OPTION_RELEASE),
         .running = chosen_running(arguments),
@@ -38,25 +66,31 @@ static culprit_status run_mutate(struct invocation *invocation)
         .shards = invocation->cluster.shards,
         .cluster = cluster_for_library(&invocation->cluster),
     };
+    if (names_project(arguments))
+        TRY(choose_project(&options.subject, arguments, invocation->error));
+    TRY(check_project_flags(arguments, options.subject.project, invocation->error));
     return collect_mutate(NULL, invocation->context, &options, &invocation->output,
                           invocation->error);
 }
 
 const struct command command_mutate = {
     .name = "mutate",
-    .operands = "(SUBJECT | --source FILE... | --build COMMAND) [--tests FILE | --ctest DIR] -o "
-                "DIR [OPTIONS]",
-    .summary = "make mutants of a C program, and find which tests kill them",
-    .details = "Takes a program and tests as 'run' does, or the folder of a SIR subject. Writes "
+    .operands =
+        "(PROJECT | SUBJECT | --source FILE... | --build COMMAND) [--tests FILE | --ctest DIR] -o "
+        "DIR [OPTIONS] [-- TEST COMMAND]",
+    .summary = "make mutants of a C or C++ program, and find which tests kill them",
+    .details = "Takes a project's folder as 'find' does, a program and tests as 'run' does, or the "
+               "folder of a SIR subject. Writes "
                "mutants.csv, kills.csv, pool.h5 "
                "(the program's block, branch and predicate "
                "spectra, for 'suites'), and mutants.h5 (each killed mutant as a version with its "
                "fault, for 'eval'). A mutant that crashes or loops is killed too. After an "
                "interruption, the same command goes on where it stopped.",
     .example = "--source calc.c --tests universe -o calc-mutants",
-    .options = (const enum option[]){SUBJECT_OPTIONS, OPTION_OUTPUT_FOLDER, OPTION_OPERATORS,
-                                     OPTION_MAX, OPTION_ORDER, OPTION_SEED, OPTION_SHOW,
-                                     OPTION_RELEASE, OPTION_EMPTY_HEADER, RUNNING_OPTIONS,
-                                     CLUSTER_OPTIONS, OPTION_FORMAT, COMMON_OPTIONS},
+    .options =
+        (const enum option[]){SUBJECT_OPTIONS, OPTION_CLEAN, SCOPE_OPTIONS, OPTION_OUTPUT_FOLDER,
+                              OPTION_OPERATORS, OPTION_MAX, OPTION_ORDER, OPTION_SEED, OPTION_SHOW,
+                              OPTION_RELEASE, OPTION_EMPTY_HEADER, RUNNING_OPTIONS, CLUSTER_OPTIONS,
+                              OPTION_FORMAT, COMMON_OPTIONS},
     .run = run_mutate,
 };

@@ -8,6 +8,10 @@ const struct option_spec option_specs[OPTIONS] = {
                        "how to print the table"},
     [OPTION_RANKING_FORMAT] = {"format", 0, VALUE_CHOICE, "table|markdown|latex|csv|tsv|json|sarif",
                                "how to print the ranking"},
+    [OPTION_FINDINGS_FORMAT] = {"format", 0, VALUE_CHOICE,
+                                "table|markdown|editor|latex|csv|tsv|json|sarif",
+                                "how to print: the first three show the failures and the suspects, "
+                                "and the rest are as in 'rank'"},
     [OPTION_OUTPUT_REPORT] = {"output", 'o', VALUE_TEXT, "FILE",
                               "the report to write, ending in .html or .xlsx"},
     [OPTION_REPORT] = {"report", 0, VALUE_TEXT, "FILE", "also write a report"},
@@ -91,6 +95,20 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_PROBES] = {"probes", 0, VALUE_TEXT, "FILE",
                        "probe only what this lists: criteria, a file and a function on each line, "
                        "with tabs between"},
+    [OPTION_CLEAN] = {"clean", 0, VALUE_NONE, NULL,
+                      "start from a fresh private copy of the project"},
+    [OPTION_INCLUDE_CODE] =
+        {"include", 0, VALUE_TEXTS, "GLOB",
+         "take such files or folders of a project for part of the program; may repeat"},
+    [OPTION_EXCLUDE_CODE] = {"exclude", 0, VALUE_TEXTS, "GLOB",
+                             "leave such files or folders out as well; may repeat"},
+    [OPTION_IGNORE_FAILURES] =
+        {"ignore-failures", 0, VALUE_TEXTS, "GLOB",
+         "drop failing tests with such a name, as if they were skipped; may repeat"},
+    [OPTION_RERUNS] = {"reruns", 0, VALUE_NUMBER, "N",
+                       "run failing tests N more times, and set aside those that then pass; by "
+                       "default 1 to 3 in 'find', and 0 in 'run'"},
+    [OPTION_EXIT_CODE] = {"exit-code", 0, VALUE_NONE, NULL, "exit with 3 if a test failed"},
     [OPTION_CRITERION] =
         {"criterion", 0, VALUE_TEXTS, "LIST",
          "any of line, function, block, branch and predicate, or all; line by default"},
@@ -122,9 +140,12 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_JOBS] = {"jobs", 'j', VALUE_POSITIVE, "N",
                      "tests to run at once; one per thread by default"},
     [OPTION_TIMEOUT] = {"timeout", 0, VALUE_POSITIVE_REAL, "SECONDS",
-                        "how long a test may take; 10 by default"},
+                        "how long a test may take; by default its own limit, or else 10 for a row "
+                        "of a sheet and 300 for a project's test"},
     [OPTION_MAX_OUTPUT] = {"max-output", 0, VALUE_SIZE, "SIZE",
                            "how much a test may print, or write to a file; 64M by default"},
+    [OPTION_MAX_MEMORY] = {"max-memory", 0, VALUE_SIZE, "SIZE",
+                           "how much memory a test may hold; 1G to 4G by default, by the machine"},
     [OPTION_SPAWN] = {"spawn", 0, VALUE_NONE, NULL,
                       "start the program afresh for each test, instead of forking it"},
     [OPTION_OPTIMIZE] = {"optimize", 0, VALUE_NONE, NULL,

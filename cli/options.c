@@ -118,15 +118,15 @@ static culprit_status find_option(enum option *out, const char **value, const en
 culprit_status arguments_parse(struct arguments *arguments, const enum option *allowed, int count,
                                char **words, culprit_error *error)
 {
-    bool options_ended = false;
     for (int i = 0; i < count; i++) {
         const char *word = words[i], *value;
-        if (options_ended || word[0] != '-' || !word[1]) {
+        if (arguments->has_separator || word[0] != '-' || !word[1]) {
             TRY_MEMORY(add_text(&arguments->inputs, word), error);
             continue;
         }
-        options_ended = strcmp(word, "--") == 0;
-        if (options_ended)
+        arguments->has_separator = strcmp(word, "--") == 0;
+        arguments->before_separator = arguments->inputs.count;
+        if (arguments->has_separator)
             continue;
         enum option option;
         TRY(find_option(&option, &value, allowed, word, error));
@@ -145,6 +145,7 @@ culprit_status arguments_parse(struct arguments *arguments, const enum option *a
 void arguments_release(struct arguments *arguments)
 {
     free(arguments->inputs.items);
+    names_release(&arguments->file_words);
     for (size_t i = 0; i < OPTIONS; i++)
         free(arguments->texts[i].items);
 }

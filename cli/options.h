@@ -1,7 +1,7 @@
 /* One table of options drives parsing, checking and help. */
 #pragma once
 
-#include "base/text.h"
+#include "base/names.h"
 
 enum option {
     OPTION_END, /* ends a command's list */
@@ -12,6 +12,7 @@ enum option {
     OPTION_REPORT,
     OPTION_SOURCE_ROOT,
     OPTION_RANKING_FORMAT,
+    OPTION_FINDINGS_FORMAT,
     OPTION_FORMAT,
     OPTION_SELECT,
     OPTION_KEEP_GOING,
@@ -49,6 +50,12 @@ enum option {
     OPTION_ONLY,
     OPTION_REFERENCE,
     OPTION_PROBES,
+    OPTION_CLEAN,
+    OPTION_INCLUDE_CODE,
+    OPTION_EXCLUDE_CODE,
+    OPTION_IGNORE_FAILURES,
+    OPTION_RERUNS,
+    OPTION_EXIT_CODE,
     OPTION_CRITERION,
     OPTION_ASK,
     OPTION_RESULTS,
@@ -64,6 +71,7 @@ enum option {
     OPTION_JOBS,
     OPTION_TIMEOUT,
     OPTION_MAX_OUTPUT,
+    OPTION_MAX_MEMORY,
     OPTION_SPAWN,
     OPTION_OPTIMIZE,
     OPTION_OPERATORS,
@@ -131,6 +139,9 @@ typedef VECTOR(const char *) text_list;
 
 struct arguments {
     text_list inputs;
+    bool has_separator;      /* -- */
+    size_t before_separator; /* how many of the inputs are */
+    struct names file_words; /* that texts from a file of flags lie in */
     text_list texts[OPTIONS];
     uint64_t numbers[OPTIONS]; /* a number, a size, a choice's position, or UINT64_MAX for all */
 };
@@ -138,6 +149,11 @@ struct arguments {
 MUST_CHECK culprit_status arguments_parse(struct arguments *arguments, const enum option *allowed,
                                           int count, char **words, culprit_error *error);
 void arguments_release(struct arguments *arguments);
+
+static inline size_t operands_before_separator(const struct arguments *arguments)
+{
+    return arguments->has_separator ? arguments->before_separator : arguments->inputs.count;
+}
 
 static inline bool option_given(const struct arguments *arguments, enum option option)
 {

@@ -38,22 +38,34 @@ if(libclang_is_recent AND libclang_headers)
 endif()
 
 # The runtime goes into users' programs, so it has none of our sanitizers.
-add_library(culprit_attach OBJECT collect/drivers/native/runtime/attach.c)
-add_library(culprit_server OBJECT collect/process/server/server.c)
-add_library(culprit_rewind OBJECT collect/process/server/rewind.c)
-foreach(part attach server rewind)
+set(runtime collect/drivers/native/runtime)
+set(support_files "")
+foreach(source ${runtime}/station.c ${runtime}/attach.c ${runtime}/marks.c ${runtime}/watch.c
+               collect/process/server/server.c collect/process/server/rewind.c)
+  get_filename_component(part ${source} NAME_WE)
+  add_library(culprit_${part} OBJECT ${source})
   target_include_directories(culprit_${part} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(culprit_${part} PRIVATE -fno-sanitize=all -fno-lto -g0)
   add_custom_command(OUTPUT ${support_build}/${part}.o DEPENDS culprit_${part} $<TARGET_OBJECTS:culprit_${part}>
                      COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_OBJECTS:culprit_${part}> ${support_build}/${part}.o)
+  list(APPEND support_files ${support_build}/${part}.o)
 endforeach()
+# Or the compiler would turn loops into calls of strlen and its like, which a test may have mocked.
+target_compile_options(culprit_station PRIVATE -fno-builtin)
+foreach(framework googletest catch2 catch2_v2 catch2_v3 doctest)
+  configure_file(${runtime}/listeners/${framework}.hpp ${support_build}/${framework}.hpp COPYONLY)
+endforeach()
+add_library(culprit_overlay MODULE ${runtime}/overlay.c)
+target_include_directories(culprit_overlay PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_options(culprit_overlay PRIVATE -fno-sanitize=all)
+target_link_options(culprit_overlay PRIVATE -fno-sanitize=all)
+set_target_properties(culprit_overlay PROPERTIES PREFIX "" OUTPUT_NAME overlay LIBRARY_OUTPUT_DIRECTORY support)
 add_executable(culprit_launcher collect/process/server/launcher.c $<TARGET_OBJECTS:culprit_server>
                                 $<TARGET_OBJECTS:culprit_rewind>)
 target_compile_options(culprit_launcher PRIVATE -fno-sanitize=all)
 target_link_options(culprit_launcher PRIVATE -fno-sanitize=all LINKER:--wrap=main,-z,now)
 set_target_properties(culprit_launcher PROPERTIES OUTPUT_NAME launcher RUNTIME_OUTPUT_DIRECTORY support)
-add_custom_target(culprit_support DEPENDS culprit_launcher ${support_build}/attach.o ${support_build}/server.o
-                                          ${support_build}/rewind.o)
+add_custom_target(culprit_support DEPENDS culprit_launcher culprit_overlay ${support_files})
 
 # Links that stand in for the compilers: one set for the build folder, and one to install.
 file(RELATIVE_PATH program_from_links ${CMAKE_INSTALL_FULL_LIBDIR}/culprit/compilers ${CMAKE_INSTALL_FULL_BINDIR}/culprit)

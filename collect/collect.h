@@ -6,7 +6,7 @@
  * wrapper. So their messages name flags. */
 #pragma once
 
-#include "base/buffer.h"
+#include "base/names.h"
 
 #include <culprit/study.h>
 
@@ -15,7 +15,7 @@ struct running_options {
     culprit_list cflags;
     culprit_list empty_headers; /* only for SIR subjects */
     double timeout;
-    uint64_t max_output;
+    uint64_t max_output, max_memory;
     bool spawn, optimize;
 
     /* A descriptor that becomes readable when the job is to clean up and fail, or -1. */
@@ -24,6 +24,8 @@ struct running_options {
     void (*on_warning)(const char *message);
     /* Lines that a build or a test has printed. */
     void (*on_text)(struct span text);
+    /* Likewise, but as notes are: --quiet drops them. */
+    void (*on_details)(struct span text);
 };
 
 /* The program, and its tests. */
@@ -35,6 +37,13 @@ struct subject_options {
     culprit_list only;
     culprit_list reference;
     const char *probes;
+
+    /* For a project that is built and tested in its own way. Of those above, it takes only `build`
+     * and `only`. */
+    const char *project; /* its folder; or NULL */
+    culprit_list test_command;
+    culprit_list include, exclude;
+    bool clean;
 };
 
 /* The weights of the topology score: the paper's C, T and E. These have no defaults here. */
@@ -42,7 +51,10 @@ struct topology_options {
     double class_weight, test_weight, threshold;
 };
 
-/* ---- Run: collect a program's spectrum, and rank it ---- */
+/* ---- Run and find: collect a program's spectrum, and rank it ---- */
+
+/* Once, and up to three times if that takes hardly any time. */
+#define RERUNS_AS_TIME_ALLOWS UINT64_MAX
 
 struct run_options {
     struct subject_options subject;
@@ -51,6 +63,8 @@ struct run_options {
     const char *results;
     const char *store; /* -o */
     const char *report;
+    uint64_t reruns;
+    culprit_list ignore_failures;
 
     /* NULL unless a person is to judge the tests. Each test goes to on_text, and this is then
      * called for lines of input until one is a verdict. */
@@ -68,11 +82,21 @@ struct run_options {
     uint64_t budget;
 };
 
-/* With the mutation method, `repair` gets the diff of a mutant that makes failing tests pass, if
- * there is one. */
-MUST_CHECK culprit_status collect_run(culprit_table **out, struct buffer *repair,
-                                      culprit_context *context, const struct run_options *options,
+MUST_CHECK culprit_status collect_run(culprit_table **out, culprit_context *context,
+                                      const struct run_options *options,
                                       const culprit_output *output, culprit_error *error);
+
+/* The subject is a project. The output is the standard one, and its format may also be "editor". */
+MUST_CHECK culprit_status collect_find(bool *tests_failed, culprit_context *context,
+                                       const struct run_options *options,
+                                       const culprit_output *output, culprit_error *error);
+
+/* Appends the words of a line, split as a shell would. A word that starts with # ends it. */
+MUST_CHECK culprit_status collect_split_words(struct names *words, struct span line,
+                                              culprit_error *error);
+
+/* Whether `mutate` is to take this folder for a project, and not for a SIR subject. */
+bool collect_is_project(const char *folder);
 
 /* ---- Mutate: make mutants, and find which tests kill them ---- */
 

@@ -6,6 +6,7 @@ void recipe_release(struct recipe *recipe)
 {
     names_release(&recipe->sources);
     names_release(&recipe->flags);
+    scope_release(&recipe->scope);
     scratch_folder_remove(&recipe->private_folder);
 }
 
@@ -27,6 +28,8 @@ void build_free(struct build *build)
         return;
     free(build->name);
     buffer_release(&build->messages);
+    for (size_t role = 0; role < CODE_ROLES; role++)
+        name_set_release(&build->left_out[role]);
     driver_of(build)->free_build(build);
 }
 
@@ -44,9 +47,7 @@ culprit_status build_rename(struct build *build, const char *name, culprit_error
 culprit_status build_run(struct outcomes *outcomes, const struct build *build,
                          const struct test_batch *batch, culprit_error *error)
 {
-    const size_t count = batch->suite->tests.count;
-    TRY_MEMORY(outcomes->items = allocate_zeroed(count, sizeof *outcomes->items), error);
-    outcomes->count = count;
+    TRY(outcomes_init(outcomes, batch->suite->tests.count, error));
     return driver_of(build)->run(outcomes, build, batch, error);
 }
 

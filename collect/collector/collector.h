@@ -11,9 +11,10 @@
 #include "collect/collector/components.h"
 #include "collect/collector/mutant.h"
 #include "collect/collector/plan.h"
-#include "collect/process/session.h"
+#include "collect/project/project.h"
 
-/* How to get a program: from sources, by a command, or neither if it has been built already. */
+/* How to get a program: from sources, by a command, from a project's private copy, or in none of
+ * these ways if it has been built already. */
 struct recipe {
     struct names sources;
     struct names flags;       /* a command's compilers get them only if it has a private folder */
@@ -22,6 +23,12 @@ struct recipe {
     const char *build_folder; /* of a build system that can list the tests; or NULL */
     char *private_folder;     /* where the command runs, if not in the user's; removed with this */
     bool hides_failure;       /* the compiler's messages are not shown */
+    const struct project *project; /* opened by the driver; or NULL */
+
+    /* For every build, whatever its plan. */
+    struct scope scope;
+    enum case_search cases;
+    bool records_stacks;
 };
 
 void recipe_release(struct recipe *recipe);
@@ -38,6 +45,8 @@ struct build {
     char *name;                  /* the program's, as its tests see it; NULL if it has none */
     const char *probing_advice;  /* what to tell the user if the tests ran no probes */
     struct buffer messages;      /* what it printed, if it failed */
+    /* The files with code that are outside the scope, by role. They are absolute. */
+    struct name_set left_out[CODE_ROLES];
 };
 
 /* What a driver finds out about a mutant while it builds its group. */
@@ -67,19 +76,28 @@ void fault_lines_release(struct fault_lines *found);
 /* A function that makes a build may set *out even when it fails, and the caller then frees it. A
  * program that does not compile is CULPRIT_BAD_INPUT. */
 struct driver {
+    /* Finds how a project is built, and brings its private copy up to date. */
+    culprit_status (*open_project)(struct project *project, struct collector *collector,
+                                   culprit_error *error);
+
     /* Builds a program with the probes of a plan. */
     culprit_status (*build)(struct build **out, struct collector *collector,
                             const struct recipe *recipe, const struct plan *plan,
                             culprit_error *error);
 
     /* Lists the project's own tests. It is not called if the user gives a file of tests. */
-    culprit_status (*list_tests)(struct suite *suite, const struct build *build,
-                                 culprit_error *error);
+    culprit_status (*list_tests)(struct suite *suite, struct build *build, culprit_error *error);
 
     /* Fills the outcome of each test of the batch. There is a zeroed one for every test of the
      * suite. A test that fails, crashes or hangs is an outcome, and not an error. */
     culprit_status (*run)(struct outcomes *outcomes, const struct build *build,
                           const struct test_batch *batch, culprit_error *error);
+
+    /* For a recipe that wants cases, in place of the first run of all tests. The cases that they
+     * turn out to have take their place in the suite, and `outcomes` gets one for each. */
+    culprit_status (*find_cases)(struct outcomes *outcomes, struct suite *suite,
+                                 struct build *build, const struct test_batch *batch,
+                                 culprit_error *error);
 
     /* Says what the bits of the outcomes stand for. It is called after the tests have run, since a
      * driver may learn of code only when a test loads it. */
@@ -104,7 +122,7 @@ struct driver {
                                        const struct components *lines, const struct recipe *correct,
                                        culprit_error *error);
 
-    /* Neither frees the name or the messages of a build. The collector is freed last, and ends its
+    /* Neither frees what is in a `struct build`. The collector is freed last, and ends its
      * processes. */
     void (*free_build)(struct build *build);
     void (*free_collector)(struct collector *collector);

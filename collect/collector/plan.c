@@ -79,6 +79,14 @@ culprit_status plan_add_within(struct plan *plan, unsigned criteria, const char 
     return CULPRIT_OK;
 }
 
+culprit_status plan_add_rules(struct plan *plan, const struct plan *other, culprit_error *error)
+{
+    for (size_t i = 0; i < other->criteria.count; i++)
+        TRY(add_rule(plan, other->criteria.items[i], names_span(&other->files, i),
+                     names_span(&other->functions, i), error));
+    return CULPRIT_OK;
+}
+
 static culprit_status take_line(struct plan *plan, struct span line, culprit_error *error)
 {
     const struct span word = span_next_field(&line, '\t');
@@ -87,11 +95,24 @@ static culprit_status take_line(struct plan *plan, struct span line, culprit_err
         plan->counts_loops = true;
     } else if (span_is(word, "optimize")) {
         plan->optimizes = true;
+    } else if (span_is(word, "record-stacks")) {
+        plan->records_stacks = true;
+    } else if (span_is(word, "no-server")) {
+        plan->has_no_server = true;
+    } else if (span_is(word, "cases")) {
+        plan->cases = span_is(first, "all") ? CASES_OF_ALL_TESTS : CASES_OF_FRAMEWORKS;
+    } else if (span_is(word, "scope") && !plan->scope.root && first.size) {
+        plan->scope.kind = (enum scope_kind)MIN((unsigned)(first.data[0] - '0'), SCOPE_PROJECT);
+        TRY_MEMORY(plan->scope.root = span_copy(line), error);
+    } else if (span_is(word, "include") || span_is(word, "exclude")) {
+        TRY_MEMORY(
+            names_add(word.data[0] == 'i' ? &plan->scope.included : &plan->scope.excluded, first),
+            error);
     } else if (span_is(word, "journal") && !plan->journal) {
         TRY_MEMORY(plan->journal = span_copy(first), error);
     } else if (span_is(word, "flag")) {
         TRY_MEMORY(names_add(&plan->flags, first), error);
-    } else if (span_is(word, "replace")) {
+    } else if (span_is(word, PLAN_REPLACE)) {
         TRY_MEMORY(names_add(&plan->originals, first), error);
         TRY_MEMORY(names_add(&plan->replacements, line), error);
     } else {
@@ -104,6 +125,7 @@ static culprit_status take_line(struct plan *plan, struct span line, culprit_err
 
 culprit_status plan_read(struct plan *plan, const char *path, culprit_error *error)
 {
+    plan->records_stacks = !path;
     if (!path)
         return plan_add(plan, USUAL_CRITERIA, NULL, NULL, error);
     SCOPED_BUFFER(text);
@@ -125,6 +147,7 @@ void plan_release(struct plan *plan)
 {
     free(plan->criteria.items);
     free(plan->journal);
+    scope_release(&plan->scope);
     names_release(&plan->files);
     names_release(&plan->functions);
     names_release(&plan->flags);
@@ -161,24 +184,36 @@ static void put_criteria(struct buffer *out, unsigned criteria)
     }
 }
 
-culprit_status plan_write(const struct plan *plan, const char *path, culprit_error *error)
+static void put_each(struct buffer *out, const char *word, const struct names *values)
 {
-    SCOPED_BUFFER(text);
+    for (size_t i = 0; i < names_count(values); i++)
+        buffer_printf(out, "%s\t%s\n", word, names_at(values, i));
+}
+
+void plan_put(struct buffer *out, const struct plan *plan)
+{
     if (plan->journal)
-        buffer_printf(&text, "journal\t%s\n", plan->journal);
+        buffer_printf(out, "journal\t%s\n", plan->journal);
     if (plan->optimizes)
-        buffer_append_text(&text, "optimize\n");
+        buffer_append_text(out, "optimize\n");
     if (plan->counts_loops)
-        buffer_append_text(&text, "count-loops\n");
+        buffer_append_text(out, "count-loops\n");
+    if (plan->records_stacks)
+        buffer_append_text(out, "record-stacks\n");
+    if (plan->has_no_server)
+        buffer_append_text(out, "no-server\n");
+    if (plan->cases)
+        buffer_printf(out, "cases\t%s\n", plan->cases == CASES_OF_ALL_TESTS ? "all" : "frameworks");
+    if (plan->scope.root)
+        buffer_printf(out, "scope\t%d\t%s\n", plan->scope.kind, plan->scope.root);
+    put_each(out, "include", &plan->scope.included);
+    put_each(out, "exclude", &plan->scope.excluded);
     for (size_t i = 0; i < plan->criteria.count; i++) {
-        put_criteria(&text, plan->criteria.items[i]);
-        buffer_printf(&text, "\t%s\t%s\n", names_at(&plan->files, i),
-                      names_at(&plan->functions, i));
+        put_criteria(out, plan->criteria.items[i]);
+        buffer_printf(out, "\t%s\t%s\n", names_at(&plan->files, i), names_at(&plan->functions, i));
     }
-    for (size_t i = 0; i < names_count(&plan->flags); i++)
-        buffer_printf(&text, "flag\t%s\n", names_at(&plan->flags, i));
+    put_each(out, "flag", &plan->flags);
     for (size_t i = 0; i < names_count(&plan->originals); i++)
-        buffer_printf(&text, "replace\t%s\t%s\n", names_at(&plan->originals, i),
+        buffer_printf(out, PLAN_REPLACE "\t%s\t%s\n", names_at(&plan->originals, i),
                       names_at(&plan->replacements, i));
-    return write_whole_file(path, &text, error);
 }

@@ -2,7 +2,7 @@
  * plan's file. */
 #pragma once
 
-#include "base/names.h"
+#include "collect/collector/scope.h"
 #include "engine/spectrum/criterion.h"
 
 /* A set of criteria has a bit for each. */
@@ -12,6 +12,9 @@
 /* Adds names that commas separate to a set. */
 MUST_CHECK culprit_status parse_criteria(unsigned *criteria, struct span list,
                                          culprit_error *error);
+
+/* In which tests the cases are told apart. */
+enum case_search { CASES_OF_NO_TESTS, CASES_OF_FRAMEWORKS, CASES_OF_ALL_TESTS };
 
 struct plan {
     /* A rule is a set of criteria, a glob for files and a glob for functions. */
@@ -23,7 +26,10 @@ struct plan {
     char *journal;                        /* where they say what they did */
     struct names originals, replacements; /* sources, and what to compile in their place */
     struct names flags;                   /* to add to every call of a compiler */
-    bool optimizes;
+    struct scope scope;
+    enum case_search cases;
+    bool optimizes, records_stacks;
+    bool has_no_server; /* its programs never run a sheet of tests */
 };
 
 void plan_release(struct plan *plan);
@@ -39,10 +45,16 @@ MUST_CHECK culprit_status plan_add(struct plan *plan, unsigned criteria, const c
 MUST_CHECK culprit_status plan_add_within(struct plan *plan, unsigned criteria, const char *path,
                                           culprit_error *error);
 
+MUST_CHECK culprit_status plan_add_rules(struct plan *plan, const struct plan *other,
+                                         culprit_error *error);
+
 /* With no path, everything gets the usual criteria. */
 MUST_CHECK culprit_status plan_read(struct plan *plan, const char *path, culprit_error *error);
-MUST_CHECK culprit_status plan_write(const struct plan *plan, const char *path,
-                                     culprit_error *error);
+
+/* Appends the text of its file. The lines that start with PLAN_REPLACE come last. */
+void plan_put(struct buffer *out, const struct plan *plan);
+
+#define PLAN_REPLACE "replace"
 
 /* The criteria to probe in a function, or anywhere in the file if `function` is NULL. */
 unsigned plan_criteria(const struct plan *plan, const char *file, const char *function);

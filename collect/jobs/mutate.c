@@ -80,14 +80,14 @@ static culprit_status check_options(const struct mutate_options *options, culpri
     const bool is_sir = names_sir_subject(&options->subject);
     if (!is_sir && !can_build(&options->subject))
         return fail_argument(error, "mutants must be built: add --source FILE or --build COMMAND, "
-                                    "or name the folder of a SIR subject");
+                                    "or name the folder of a project or a SIR subject");
     if (!is_sir && (options->release || list_count(options->running.empty_headers)))
         return fail_argument(error,
                              "--select and --empty-header go with the folder of a SIR subject");
-    if (!is_sir && options->cluster && options->subject.build)
-        return fail_argument(error,
-                             "--mpi cannot go with --build, since the ranks would build in one "
-                             "folder; give each --shard a copy of the project");
+    if (!is_sir && options->cluster && (options->subject.build || options->subject.project))
+        return fail_argument(
+            error, "--mpi cannot go with --build or a project, since the ranks would build in one "
+                   "folder; give each --shard a copy of the project");
     SCOPED_OUTPUTS(outputs);
     for (size_t i = 0; i < COUNT_OF(written); i++) {
         SCOPED_FREE char *path = path_join(options->folder, written[i]);
@@ -152,7 +152,10 @@ static culprit_status run_original(struct mutate_job *job, culprit_error *error)
     if (!subject->reference.count && subject->tests_path && !subject->suite.tests.items[0].expected)
         TRY(subject_run_reference(subject, original->build, error));
     const struct test_batch batch = subject_batch(subject);
-    TRY(build_run(&original->outcomes, original->build, &batch, error));
+    if (subject->recipe.project)
+        TRY(subject_run_all(&original->outcomes, subject, original->build, error));
+    else
+        TRY(build_run(&original->outcomes, original->build, &batch, error));
 
     const size_t tests = original->outcomes.count;
     TRY(subject_keep_passing(subject, &original->outcomes, error));
@@ -332,8 +335,7 @@ culprit_status collect_mutate(culprit_table **out, culprit_context *context,
     TRY(driver_of(build)->find_mutations(&job.mutations, build, &job.lines, operators, error));
     if (!job.mutations.all.count)
         return fail_input(
-            error,
-            "the operators found nothing to change; only functions in C sources are mutated");
+            error, "the operators found nothing to change in the functions that the tests load");
 
     job.analysis.baseline = &job.baseline;
     job.analysis.program = job.name;

@@ -1,6 +1,7 @@
 #include "collect/jobs/review.h"
 
 #include "base/system.h"
+#include "collect/jobs/summary.h"
 #include "collect/suite/results.h"
 #include "io/read/tables/sheet.h"
 #include "io/read/verdicts/verdict.h"
@@ -54,29 +55,6 @@ static culprit_status ask_verdicts(const struct review *review, struct outcomes 
     return CULPRIT_OK;
 }
 
-static void sum_up(const struct outcomes *outcomes)
-{
-    static const char *const endings[ENDINGS] = {"", "crashed", "timed out", "wrote too much"};
-    size_t verdicts[VERDICT_FAIL + 1] = {0}, ended[ENDINGS] = {0};
-    for (size_t i = 0; i < outcomes->count; i++) {
-        verdicts[outcomes->items[i].verdict]++;
-        ended[outcomes->items[i].ending] += outcomes->items[i].verdict == VERDICT_FAIL;
-    }
-    SCOPED_BUFFER(rest);
-    for (size_t ending = ENDING_CRASH; ending < ENDINGS; ending++)
-        if (ended[ending])
-            buffer_printf(&rest, "%s%zu %s", rest.size ? ", " : " (", ended[ending],
-                          endings[ending]);
-    buffer_append_text(&rest, rest.size ? ")" : "");
-    if (verdicts[VERDICT_SKIP])
-        buffer_printf(&rest, ", %zu skipped", verdicts[VERDICT_SKIP]);
-    job_note("%zu test%s: %zu passed, %zu failed%s", outcomes->count, plural(outcomes->count),
-             verdicts[VERDICT_PASS], verdicts[VERDICT_FAIL], buffer_text(&rest));
-    if (verdicts[VERDICT_FAIL] > 1 && !verdicts[VERDICT_PASS])
-        job_warn(
-            "every test failed; if that is a surprise, --results FILE shows what they printed");
-}
-
 static culprit_status review_outcomes(void *data, struct outcomes *outcomes, culprit_error *error)
 {
     const struct review *review = data;
@@ -84,7 +62,11 @@ static culprit_status review_outcomes(void *data, struct outcomes *outcomes, cul
     const char *results = review->options->results;
     if (review->options->ask)
         TRY(ask_verdicts(review, outcomes, error));
-    sum_up(outcomes);
+    sum_up_tests(review->subject, outcomes);
+    SCOPED_BUFFER(endings);
+    if (!review->subject->recipe.project)
+        put_abnormal_endings(&endings, review->subject, outcomes);
+    review->options->running.on_details(buffer_span(&endings));
     subject_check_encoding(review->subject, outcomes);
     if (review->own_sheet.text.size)
         return results_write_back(results, &review->own_sheet, suite, outcomes, error);
@@ -97,6 +79,8 @@ culprit_status review_attach(struct review *review, struct subject *subject,
     *review = (struct review){.options = options, .subject = subject};
     subject->review = review_outcomes;
     subject->review_data = review;
+    subject->reruns = options->reruns;
+    subject->ignored_failures = options->ignore_failures;
     subject->keeps_output = options->results || options->ask;
     if (!is_same_file(options->results, subject->tests_path))
         return CULPRIT_OK;

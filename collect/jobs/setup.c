@@ -1,7 +1,17 @@
 #include "collect/jobs/setup.h"
 
+#include "base/paths.h"
 #include "collect/drivers/native/native.h"
+#include "collect/jobs/summary.h"
+#include "collect/sir/layout.h"
 #include "collect/suite/words.h"
+
+/* All the tests that run at once may take half of the memory between them, within these bounds. */
+static uint64_t usual_memory_limit(const culprit_context *context)
+{
+    const uint64_t share = context->allowance.memory / 2 / MAX(context->threads, 1);
+    return MIN(MAX(share, GIB), 4 * GIB);
+}
 
 culprit_status setup_begin(struct setup *setup, culprit_context *context,
                            const struct running_options *options, culprit_error *error)
@@ -10,6 +20,8 @@ culprit_status setup_begin(struct setup *setup, culprit_context *context,
         .context = context,
         .timeout = options->timeout,
         .output_limit = options->max_output ? options->max_output : DEFAULT_OUTPUT_LIMIT,
+        .memory_limit = options->max_memory ? options->max_memory : usual_memory_limit(context),
+        .build_memory_limit = MAX(options->max_memory, context->allowance.memory / 4 * 3),
         .always_spawns = options->spawn,
         .optimizes = options->optimize,
         .interruption = options->interruption,
@@ -24,6 +36,7 @@ culprit_status setup_begin(struct setup *setup, culprit_context *context,
 void setup_release(struct setup *setup)
 {
     collector_free(TAKE(setup->collector));
+    project_release(&setup->project);
     session_release(&setup->session);
 }
 
@@ -96,10 +109,62 @@ static culprit_status choose_reference(struct recipe *recipe, culprit_list paths
     return CULPRIT_OK;
 }
 
+static culprit_status setup_project(struct subject *subject, struct setup *setup,
+                                    culprit_context *context, const struct subject_options *options,
+                                    const struct running_options *running, culprit_error *error)
+{
+    if (!is_folder(options->project))
+        return fail_argument(
+            error, "%s is not a folder; name the project's, and put a test command after --",
+            options->project);
+    struct project *project = &setup->project;
+    *project = (struct project){
+        .root = absolute_path(options->project),
+        .build_command = options->build,
+        .test_command = options->test_command,
+        .starts_afresh = options->clean,
+        .lock = -1,
+    };
+    TRY_MEMORY(project->root, error);
+    TRY(setup_begin(setup, context, running, error));
+    TRY(setup->collector->driver->open_project(project, setup->collector, error));
+    *subject = (struct subject){
+        .collector = setup->collector,
+        .recipe = {.project = project,
+                   .scope = {.kind = SCOPE_PROJECT, .root = span_copy(span_of(project->copy))},
+                   .cases = CASES_OF_ALL_TESTS,
+                   .records_stacks = true},
+        .only = options->only,
+        .only_count = list_count(options->only),
+        .on_build_tested = note_left_out,
+    };
+    struct scope *scope = &subject->recipe.scope;
+    TRY_MEMORY(scope->root && add_word_list(&scope->included, options->include), error);
+    TRY_MEMORY(add_word_list(&scope->excluded, options->exclude), error);
+    return subject_begin(subject, error);
+}
+
+bool collect_is_project(const char *folder)
+{
+    return is_folder(folder) && !is_sir_subject(folder);
+}
+
+culprit_status collect_split_words(struct names *words, struct span line, culprit_error *error)
+{
+    SCOPED_BUFFER(word);
+    for (bool found = true, is_glob; found && !span_starts_with(span_trim(line), "#");) {
+        TRY(next_word(&line, &word, &found, &is_glob, error));
+        TRY_MEMORY(!found || add_words(words, word.data), error);
+    }
+    return span_starts_with(span_trim(line), "#") ? CULPRIT_OK : split_words(words, line, error);
+}
+
 culprit_status setup_subject(struct subject *subject, struct setup *setup, culprit_context *context,
                              const struct subject_options *options,
                              const struct running_options *running, culprit_error *error)
 {
+    if (options->project)
+        return setup_project(subject, setup, context, options, running, error);
     TRY(check_subject(options, running, error));
     *subject = (struct subject){
         .recipe = {.command = options->build,

@@ -8,6 +8,7 @@
 struct setup {
     struct session session;
     struct collector *collector;
+    struct project project; /* empty unless the subject is one */
 };
 
 /* It starts as {0}, and must then stay where it is. */
@@ -27,7 +28,7 @@ MUST_CHECK culprit_status setup_subject(struct subject *subject, struct setup *s
 /* Whether culprit builds the program, and so can build it again. */
 static inline bool can_build(const struct subject_options *options)
 {
-    return list_count(options->source) || options->build;
+    return list_count(options->source) || options->build || options->project;
 }
 
 MUST_CHECK culprit_status add_cflags(struct names *flags, const struct running_options *options,

@@ -32,7 +32,9 @@ static culprit_status ask_topology(bool *uses_dcc, struct shape_weights weights,
     SCOPED_NAMES(paths);
     TRY_MEMORY(names_add_all(&paths, &subject->recipe.sources), error);
     if (!names_count(&paths))
-        TRY_MEMORY(names_add(&paths, span_of(".")), error);
+        TRY_MEMORY(names_add(&paths, span_of(subject->recipe.project ? subject->recipe.project->root
+                                                                     : ".")),
+                   error);
     struct shape shape;
     TRY(shape_read(&shape, &paths, error));
     const size_t listed = subject->suite.tests.count;

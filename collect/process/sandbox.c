@@ -7,12 +7,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/fs.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/inotify.h>
-#include <sys/ioctl.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,9 +40,9 @@ static culprit_status make_folder(const char *path, culprit_error *error)
 /* Once it is filled, so that our own writes are not reported. */
 static culprit_status watch(struct sandbox *sandbox, const char *path, culprit_error *error)
 {
-    const int number =
-        inotify_add_watch(sandbox->changes, path,
-                          IN_CREATE | IN_DELETE | IN_MOVE | IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB);
+    const int number = inotify_add_watch(sandbox->changes, path,
+                                         IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF |
+                                             IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB);
     if (number != (int)names_count(&sandbox->watched) + 1)
         close_descriptor(&sandbox->changes);
     TRY_MEMORY(names_add(&sandbox->watched, span_of(path)), error);
@@ -63,12 +60,8 @@ static culprit_status copy_file(const char *from, const char *to, const struct s
     int out = open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, status->st_mode & ACCESSPERMS);
     if (out < 0)
         return fail_system(error, "write", to);
-    /* Where the file system can share blocks between files, a copy costs nothing. */
-    const bool is_cloned = ioctl(out, FICLONE, in) == 0;
-    ssize_t sent = 1;
-    for (off_t left = status->st_size; !is_cloned && left > 0 && sent > 0; left -= sent)
-        sent = sendfile(out, in, NULL, (size_t)left);
-    if (sent < 0 || futimens(out, (struct timespec[]){status->st_atim, status->st_mtim}) != 0)
+    if (!copy_contents(out, in, status->st_size) ||
+        futimens(out, (struct timespec[]){status->st_atim, status->st_mtim}) != 0)
         return fail_system(error, "write", to);
     return CULPRIT_OK;
 }
@@ -304,8 +297,7 @@ culprit_status sandbox_init(struct sandbox *sandbox, struct session *session, co
 static bool add_changed_path(struct name_set *changed, const struct sandbox *sandbox,
                              const struct inotify_event *event)
 {
-    const bool moves_folder = (event->mask & IN_ISDIR) && (event->mask & IN_MOVE);
-    if (!event->len || moves_folder)
+    if (!event->len)
         return false;
     const char *folder = names_at(&sandbox->watched, (size_t)event->wd - 1);
     SCOPED_FREE char *path = path_join(folder, event->name);

@@ -3,8 +3,8 @@
  * Copying the folder for every test would cost far more than most tests do. So it is copied once,
  * and inotify watches each folder of the copy. Before the next test, only the entries that were
  * written, created or removed are made again from the originals; after a test that wrote nothing,
- * that costs one read. If the events cannot be trusted, because the queue overflowed or a folder
- * was moved, everything is copied again. None of this needs privileges or namespaces.
+ * that costs one read. If the events cannot be trusted, because the queue overflowed or one of its
+ * own folders was moved, everything is copied again. None of this needs privileges or namespaces.
  *
  * Hidden folders, object files and whatever is past the limits below are linked instead of copied.
  * So are the neighbours of the folder and of its nearest parents, which keeps paths like ../../data

@@ -10,11 +10,13 @@
 struct session {
     /* Set by the caller. */
     culprit_context *context;
-    double timeout;        /* seconds for a test, or 0 for the test's own or the default */
-    uint64_t output_limit; /* bytes that a test may write to any one file */
-    bool always_spawns;    /* instead of forking tests from a waiting program */
-    bool optimizes;        /* builds keep their own optimization flags */
-    int interruption;      /* a descriptor that becomes readable when work is to stop, or -1 */
+    double timeout;              /* seconds for a test, or 0 for the test's own or the default */
+    uint64_t output_limit;       /* bytes that a test may write to any one file */
+    uint64_t memory_limit;       /* bytes that a test's processes may hold */
+    uint64_t build_memory_limit; /* likewise for a project's build, which may run its tests */
+    bool always_spawns;          /* instead of forking tests from a waiting program */
+    bool optimizes;              /* builds keep their own optimization flags */
+    int interruption; /* a descriptor that becomes readable when work is to stop, or -1 */
     void (*on_warning)(const char *message); /* from any thread */
     void (*on_messages)(struct span text);   /* what a build that failed has printed */
 
@@ -26,6 +28,8 @@ struct session {
 };
 
 #define DEFAULT_TIMEOUT 10.0
+/* For a project's own tests, which may be long: the seconds in which no new case need begin. */
+#define DEFAULT_IDLE_SECONDS 300.0
 #define DEFAULT_OUTPUT_LIMIT (64 * MIB)
 
 MUST_CHECK culprit_status session_begin(struct session *session, culprit_error *error);

@@ -1,6 +1,7 @@
 #include "collect/process/test_limits.h"
 
 #include <limits.h>
+#include <math.h>
 #include <signal.h>
 
 #define FULL_FACTOR 20.0
@@ -33,11 +34,14 @@ struct test_limits choose_limits(const struct session *session, const struct tes
                                  size_t test, const struct runaways *runaways)
 {
     const struct outcome *typical = outcome_in(batch->typical, test);
-    const double own_seconds = batch->suite->tests.items[test].timeout;
-    struct test_limits limits = {
-        .seconds = own_seconds > 0 ? own_seconds : DEFAULT_TIMEOUT,
-        .loops = LONG_MAX,
-    };
+    const struct test *own = &batch->suite->tests.items[test];
+    struct test_limits limits = {.seconds = DEFAULT_TIMEOUT, .loops = LONG_MAX};
+    if (own->timeout > 0) {
+        limits.seconds = own->timeout;
+    } else if (own->program) {
+        limits.seconds = INFINITY;
+        limits.idle_seconds = DEFAULT_IDLE_SECONDS;
+    }
     if (typical) {
         const struct margin margin = margin_for(batch, runaways);
         const double loops = margin.factor * (double)typical->loops + margin.spare_loops;
@@ -49,7 +53,10 @@ struct test_limits choose_limits(const struct session *session, const struct tes
             limits.stack = (unsigned long)FULL_FACTOR * typical->stack + SPARE_STACK;
     }
     if (session->timeout > 0) {
-        limits.seconds = session->timeout;
+        /* It is a limit for each case, and so not for a command that runs many. */
+        const bool has_cases = batch->suite->origin && !typical;
+        limits.seconds = has_cases ? INFINITY : session->timeout;
+        limits.idle_seconds = has_cases ? session->timeout : 0;
         limits.cpu_seconds = 0;
     }
     return limits;

@@ -13,7 +13,8 @@
 
 struct test_limits {
     double seconds;
-    double cpu_seconds; /* 0 for any */
+    double idle_seconds; /* as in a launch */
+    double cpu_seconds;  /* 0 for any */
     long loops;
     unsigned long stack; /* bytes; 0 for any */
 };

@@ -3,11 +3,13 @@
 #include "base/paths.h"
 #include "base/system.h"
 #include "collect/process/programs.h"
+#include "collect/process/watchdog.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <omp.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -69,6 +71,7 @@ static void worker_free(struct worker *worker)
     if (worker->hits)
         munmap(worker->hits, sizeof *worker->hits);
     close_descriptor(&worker->hits_descriptor);
+    marks_release(&worker->marks);
     for (int i = 0; i < STANDARD_STREAMS; i++)
         close_descriptor(&worker->streams[i]);
     buffer_release(&worker->at_start);
@@ -128,6 +131,20 @@ static culprit_status make_shared_memory(int *descriptor, culprit_error *error)
     return *descriptor >= 0 ? CULPRIT_OK : fail_system(error, "create", "shared memory");
 }
 
+/* Other processes open shared memory through /proc, since it has no name of its own. */
+static char *path_of_descriptor(int descriptor)
+{
+    return text_printf("/proc/%d/fd/%d", getpid(), descriptor);
+}
+
+static culprit_status link_descriptor(const struct worker *worker, const char *name, int descriptor,
+                                      culprit_error *error)
+{
+    SCOPED_FREE char *path = path_of_descriptor(descriptor);
+    TRY_MEMORY(path, error);
+    return link_in(worker, name, path, error);
+}
+
 static culprit_status worker_init(struct worker *worker, culprit_error *error)
 {
     unsigned number;
@@ -142,12 +159,14 @@ static culprit_status worker_init(struct worker *worker, culprit_error *error)
     if (hits == MAP_FAILED)
         return fail_system(error, "map", "shared memory");
     worker->hits = hits;
+    int marks_descriptor;
+    TRY(make_shared_memory(&marks_descriptor, error));
+    TRY(marks_init(&worker->marks, marks_descriptor, error));
 
-    /* Other processes open these through /proc, since the memory has no name of its own. */
-    worker->input_path = text_printf("/proc/%d/fd/%d", getpid(), worker->streams[STDIN_FILENO]);
-    SCOPED_FREE char *hits_path = text_printf("/proc/%d/fd/%d", getpid(), worker->hits_descriptor);
-    TRY_MEMORY(worker->input_path && hits_path, error);
-    return link_in(worker, "hits", hits_path, error);
+    TRY_MEMORY(worker->input_path = path_of_descriptor(worker->streams[STDIN_FILENO]), error);
+    TRY(link_descriptor(worker, OUTPUT_FILE, worker->streams[STDOUT_FILENO], error));
+    TRY(link_descriptor(worker, MARK_LOG_FILE, marks_descriptor, error));
+    return link_descriptor(worker, "hits", worker->hits_descriptor, error);
 }
 
 culprit_status worker_take(struct worker **out, struct worker_pool *pool, culprit_error *error)
@@ -162,8 +181,11 @@ culprit_status worker_take(struct worker **out, struct worker_pool *pool, culpri
 
     struct worker *worker = allocate(1, sizeof *worker);
     TRY_MEMORY(worker, error);
-    *worker = (struct worker){
-        .pool = pool, .streams = {-1, -1, -1}, .hits_descriptor = -1, .control = -1};
+    *worker = (struct worker){.pool = pool,
+                              .streams = {-1, -1, -1},
+                              .hits_descriptor = -1,
+                              .marks.descriptor = -1,
+                              .control = -1};
     const culprit_status status = worker_init(worker, error);
     if (status == CULPRIT_OK)
         *out = worker;
@@ -183,15 +205,17 @@ void worker_return(struct worker **worker)
     pthread_mutex_unlock(&pool->lock);
 }
 
-/* *answered is false if the server has died or is stuck. It has then been stopped. */
-static culprit_status await_reply(struct worker *worker, double seconds, struct reply *reply,
-                                  bool *answered, culprit_error *error)
+/* *answered is false if the server has died or is stuck. It has then been stopped. `watchdog` may
+ * be NULL. */
+static culprit_status await_reply(struct worker *worker, double seconds, struct watchdog *watchdog,
+                                  struct reply *reply, bool *answered, culprit_error *error)
 {
     struct pollfd watched[] = {{.fd = worker->control, .events = POLLIN},
                                {.fd = worker->pool->session->interruption, .events = POLLIN}};
-    const int milliseconds = (int)MIN(1000 * (seconds + SERVER_GRACE_SECONDS), INT_MAX);
-    while (poll(watched, 2, milliseconds) < 0 && errno == EINTR)
-        continue;
+    const double deadline = omp_get_wtime() + seconds + SERVER_GRACE_SECONDS;
+    while (poll(watched, 2, (int)(1000 * WATCHDOG_SECONDS)) <= 0 && omp_get_wtime() < deadline)
+        if (watchdog)
+            watchdog_check(watchdog, omp_get_wtime());
     if (watched[1].revents) {
         stop_server(worker, seconds == 0);
         return fail_interrupted(error);
@@ -220,7 +244,11 @@ static int spawn(struct worker *worker, const char *program, int socket, char **
     posix_spawnattr_setsigdefault(&attributes, &all);
     /* Random addresses change hash orders, and with them coverage. */
     const int usual = personality(0xffffffff);
-    personality((unsigned)usual | ADDR_NO_RANDOMIZE);
+    if (personality((unsigned)usual | ADDR_NO_RANDOMIZE) < 0)
+        session_warn(worker->pool->session,
+                     "address randomization cannot be switched off here, so tests that depend on "
+                     "addresses may differ between runs; in Docker, add --security-opt "
+                     "seccomp=unconfined");
     const int failure = posix_spawn(&worker->server, program, &actions, &attributes,
                                     (char *[]){(char *)program, NULL}, variables);
     personality((unsigned)usual);
@@ -244,20 +272,17 @@ static bool empty_outputs(const struct worker *worker)
 }
 
 static culprit_status make_environment(struct names *variables, const struct worker *worker,
-                                       bool has_probes, culprit_error *error)
+                                       const struct target *target, culprit_error *error)
 {
     for (char **variable = environ; *variable; variable++)
         if (!span_starts_with(span_of(*variable), WORKER_VARIABLE))
             TRY_MEMORY(names_add(variables, span_of(*variable)), error);
-    const char manner = worker->rewinds ? SERVE_BY_REWINDING : SERVE_BY_FORKING;
+    char manner = worker->rewinds ? SERVE_BY_REWINDING : SERVE_BY_FORKING;
+    if (target && target->hides_worker)
+        manner = SERVE_UNSEEN;
     TRY_MEMORY(names_add_printf(variables, SERVER_VARIABLE "=%c", manner), error);
-    if (!has_probes)
-        return CULPRIT_OK;
-    TRY_MEMORY(names_add_printf(variables, WORKER_VARIABLE "=%s", worker->folder), error);
-    /* A sanitizer's finding must count as a crash, and not as an exit. */
-    if (!getenv("ASAN_OPTIONS"))
-        TRY_MEMORY(names_add(variables, span_of("ASAN_OPTIONS=abort_on_error=1:detect_leaks=0")),
-                   error);
+    if (target)
+        TRY_MEMORY(names_add_printf(variables, WORKER_VARIABLE "=%s", worker->folder), error);
     return CULPRIT_OK;
 }
 
@@ -268,7 +293,7 @@ static culprit_status start_server(struct worker *worker, const struct target *t
 {
     SCOPED_NAMES(variables);
     worker->rewinds = serves && target->may_rewind && worker->forked_build != target->number;
-    TRY(make_environment(&variables, worker, target != NULL, error));
+    TRY(make_environment(&variables, worker, target, error));
     SCOPED_FREE char **vector = argument_vector(&variables);
     TRY_MEMORY(vector, error);
     if (target)
@@ -291,7 +316,7 @@ static culprit_status start_server(struct worker *worker, const struct target *t
         return fail_system(error, "run", program);
     struct reply ready;
     bool answered;
-    TRY(await_reply(worker, 0, &ready, &answered, error));
+    TRY(await_reply(worker, 0, NULL, &ready, &answered, error));
     /* Output from before the fork would be missing from every test. */
     if (answered && has_written(worker, STDOUT_FILENO))
         stop_server(worker, true);
@@ -332,6 +357,18 @@ static void put_text(struct buffer *message, const char *text)
     buffer_append(message, text, strlen(text) + 1);
 }
 
+/* A test that is to leave its stack is first stopped by the watchdog. */
+static double servers_limit(const struct launch *launch)
+{
+    return launch->timeout + (launch->marking.wants_stacks ? 2 * WATCHDOG_GRACE_SECONDS : 0);
+}
+
+/* A project's tests may write files of any size, so there the watchdog minds the output alone. */
+static uint64_t file_limit(const struct launch *launch)
+{
+    return launch->target && launch->target->hides_worker ? 0 : launch->output_limit;
+}
+
 static culprit_status write_request(struct worker *worker, const struct launch *launch,
                                     culprit_error *error)
 {
@@ -339,9 +376,9 @@ static culprit_status write_request(struct worker *worker, const struct launch *
     /* The launcher is told the program's path before its argv[0]. */
     const uint32_t leading_words = worker->serves_build ? 1 : 2;
     struct request request = {
-        .milliseconds = (uint32_t)MIN(1000 * launch->timeout + 1, UINT32_MAX),
+        .milliseconds = (uint32_t)MIN(1000 * servers_limit(launch) + 1, UINT32_MAX),
         .cpu_milliseconds = (uint32_t)MIN(1000 * launch->cpu_seconds, UINT32_MAX),
-        .file_bytes = launch->output_limit,
+        .file_bytes = file_limit(launch),
         .arguments = leading_words + (uint32_t)names_count(launch->arguments),
         .variables = (uint32_t)names_count(launch->variables),
         .merges_outputs = launch->merges_outputs,
@@ -369,6 +406,7 @@ static culprit_status write_request(struct worker *worker, const struct launch *
 culprit_status worker_launch(struct worker *worker, const struct launch *launch,
                              struct reply *reply, culprit_error *error)
 {
+    TRY(marks_reset(&worker->marks, launch->marking, error));
     TRY(prepare_server(worker, launch, error));
     TRY(write_request(worker, launch, error));
     if (!empty_outputs(worker))
@@ -392,8 +430,21 @@ culprit_status worker_launch(struct worker *worker, const struct launch *launch,
             return fail_system(error, "reach", "the process that starts the tests");
         rest = span_from(rest, (size_t)MAX(sent, 0));
     }
+    struct watchdog watchdog = {
+        .server = worker->server,
+        .log = worker->marks.log,
+        .output = worker->streams[STDOUT_FILENO],
+        .memory_limit = launch->memory_limit,
+        .output_limit = file_limit(launch) ? 0 : launch->output_limit,
+        .seconds = launch->marking.wants_stacks ? launch->timeout : 0,
+        .idle_seconds = launch->idle_seconds,
+        .began = omp_get_wtime(),
+    };
+    watchdog.progressed = watchdog.began;
     bool answered;
-    TRY(await_reply(worker, launch->timeout, reply, &answered, error));
+    TRY(await_reply(worker, servers_limit(launch), &watchdog, reply, &answered, error));
+    worker->stop_reason = watchdog.reason;
+    TRY(marks_collect(&worker->marks, error));
     if (answered)
         return CULPRIT_OK;
     /* The test has killed its parent. */

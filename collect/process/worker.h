@@ -3,9 +3,11 @@
  * workers wait in a pool, so that their servers and sandboxes are used again. */
 #pragma once
 
+#include "collect/process/marks.h"
 #include "collect/process/sandbox.h"
 #include "collect/process/server/protocol.h"
 #include "collect/process/session.h"
+#include "collect/suite/outcome.h"
 
 #include <sys/types.h>
 
@@ -29,6 +31,8 @@ struct worker {
     int streams[STANDARD_STREAMS], hits_descriptor;
     char *input_path; /* opens streams[0] */
     struct hits *hits;
+    struct marks marks;
+    enum ending stop_reason; /* why the watchdog stopped a process of the last launch, if it did */
 
     pid_t server;
     int control;
@@ -58,6 +62,8 @@ void worker_return(struct worker **worker);
 
 #define SCOPED_WORKER(name) SCOPED(worker_return) struct worker *name = NULL /* NOLINT */
 
+#define PROGRAM_LINKS "bin" /* in a target's folder */
+
 /* A build's program, and the probes that it has. */
 struct target {
     unsigned number;
@@ -65,7 +71,9 @@ struct target {
     struct registry *registry;
     char *program; /* absolute; NULL if each test names its own */
     bool can_serve;
-    bool may_rewind; /* its server is to do that instead of forking (server/rewind.h) */
+    bool hides_worker; /* its tests find their worker with no variable to tell them */
+    bool is_on_path;   /* it may start itself by name, and so has a link in PROGRAM_LINKS */
+    bool may_rewind;   /* its server is to do that instead of forking (server/rewind.h) */
 };
 
 struct launch {
@@ -75,6 +83,9 @@ struct launch {
     const struct names *arguments, *variables;
     const char *folder, *input_path;
     double timeout;
+    double idle_seconds;   /* in which no program and no case need begin; 0 for no limit */
+    uint64_t memory_limit; /* 0 for none */
+    struct marking marking;
     double cpu_seconds;    /* it gets SIGPROF after so many; 0 for no limit */
     uint64_t output_limit; /* 0 for none */
     bool merges_outputs;   /* its messages go where its output does */

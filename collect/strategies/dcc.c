@@ -220,8 +220,8 @@ culprit_status dcc_make_spectrum(culprit_spectrum **out, struct dcc *dcc, const 
         if (verdict == VERDICT_SKIP)
             continue;
         struct draft *draft;
-        TRY(add_checked_name(&builder_spectrum(builder)->test_names,
-                             span_of(suite->tests.items[test].name), error));
+        TRY(add_test_name(builder, suite->tests.items[test].name,
+                          &dcc->rounds[0].outcomes.items[test], error));
         TRY(builder_lend_blank(builder, &draft, error));
         for (size_t i = 0; i < dcc->count; i++)
             projection_apply(draft->bits, &dcc->rounds[i].components.projection,

@@ -1,5 +1,7 @@
 #include "collect/strategies/spectra.h"
 
+#include "collect/suite/words.h"
+
 char *name_version(const char *name, unsigned criteria, enum criterion criterion)
 {
     if (criteria == ONLY(criterion))
@@ -33,12 +35,21 @@ culprit_status add_component(culprit_builder *builder, const struct components *
     return culprit_builder_add_component(builder, name, file, function, component->line, error);
 }
 
+culprit_status add_test_name(culprit_builder *builder, const char *name,
+                             const struct outcome *outcome, culprit_error *error)
+{
+    culprit_spectrum *spectrum = builder_spectrum(builder);
+    if (outcome->verdict == VERDICT_FAIL && outcome->message)
+        TRY_MEMORY(add_words(&spectrum->failures, name, outcome->message), error);
+    return add_checked_name(&spectrum->test_names, span_of(name), error);
+}
+
 culprit_status add_outcome(culprit_builder *builder, const char *name,
                            const struct projection *projection, const struct outcome *outcome,
                            bool failed, culprit_error *error)
 {
     struct draft *draft;
-    TRY(add_checked_name(&builder_spectrum(builder)->test_names, span_of(name), error));
+    TRY(add_test_name(builder, name, outcome, error));
     TRY(builder_lend_blank(builder, &draft, error));
     projection_apply(draft->bits, projection, outcome);
     draft_seal(builder, draft, failed);

@@ -16,6 +16,10 @@ MUST_CHECK culprit_status add_component(culprit_builder *builder,
                                         const struct components *components, size_t index,
                                         culprit_error *error);
 
+/* With its message, if it failed. Its row must follow. */
+MUST_CHECK culprit_status add_test_name(culprit_builder *builder, const char *name,
+                                        const struct outcome *outcome, culprit_error *error);
+
 MUST_CHECK culprit_status add_outcome(culprit_builder *builder, const char *name,
                                       const struct projection *projection,
                                       const struct outcome *outcome, bool failed,

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "collect/process/subject_copy.h"
+#include "collect/strategies/reruns.h"
 #include "collect/suite/encoding.h"
 #include "collect/suite/read.h"
 
@@ -38,7 +39,8 @@ static culprit_status finish_suite(struct subject *subject, culprit_error *error
 
 culprit_status subject_begin(struct subject *subject, culprit_error *error)
 {
-    TRY_MEMORY(subject->folder = absolute_path("."), error);
+    const struct project *project = subject->recipe.project;
+    TRY_MEMORY(subject->folder = absolute_path(project ? project->copy : "."), error);
     if (!subject->tests_path)
         return CULPRIT_OK;
     TRY(suite_read(&subject->suite, session_of(subject)->context, subject->tests_path,
@@ -62,6 +64,8 @@ char *subject_name(const struct subject *subject)
     if (names_count(&recipe->sources)) {
         const char *source = base_name(names_at(&recipe->sources, 0));
         name = span_before(span_of(source), (size_t)(path_ending(source) - source));
+    } else if (recipe->project) {
+        name = span_of(base_name(recipe->project->root));
     } else {
         name = span_of(base_name(recipe->program ? recipe->program : subject->folder));
     }
@@ -83,14 +87,6 @@ culprit_status subject_run_reference(struct subject *subject, const struct build
                          "then fail; raise --timeout or --max-output");
     }
     return CULPRIT_OK;
-}
-
-static bool ran_no_code(const struct outcome *outcome)
-{
-    for (size_t i = 0; i < outcome->probe_words; i++)
-        if (outcome->probes[i])
-            return false;
-    return outcome->ran;
 }
 
 /* Warns of the tests that are not kept, or fails if that is all of them. */
@@ -133,7 +129,7 @@ culprit_status subject_drop_unsound_tests(struct subject *subject, const struct 
     TRY(build_run(&second, build, &batch, error));
 
     for (size_t i = 0; i < second.count; i++)
-        kept[i] = !subject->suite.tests.items[i].script || !ran_no_code(&second.items[i]);
+        kept[i] = !subject->suite.tests.items[i].script || !outcome_ran_no_code(&second.items[i]);
     TRY(report_dropped(subject, kept, name,
                        "never start the program, for lack of an input or a driver, or because a "
                        "script exits first",
@@ -180,13 +176,61 @@ culprit_status subject_build(struct build **out, struct subject *subject, const 
     return CULPRIT_OK;
 }
 
-culprit_status subject_run_all(struct outcomes *outcomes, const struct subject *subject,
-                               const struct build *build, culprit_error *error)
+static culprit_status make_paths_relative(struct outcomes *outcomes, const char *folder,
+                                          culprit_error *error)
+{
+    for (size_t i = 0; i < outcomes->count; i++) {
+        struct outcome *outcome = &outcomes->items[i];
+        if (!outcome->message)
+            continue;
+        SCOPED_BUFFER(text);
+        put_relative_to(&text, span_of(outcome->message), folder);
+        free(outcome->message);
+        TRY_MEMORY(outcome->message = span_copy(buffer_span(&text)), error);
+    }
+    return CULPRIT_OK;
+}
+
+/* A glob may leave out the program that a case's name starts with. */
+static void set_aside_ignored_failures(struct outcomes *outcomes, const struct subject *subject)
+{
+    for (const char *const *glob = subject->ignored_failures; glob && *glob; glob++) {
+        bool has_matched = false;
+        for (size_t i = 0; i < outcomes->count; i++) {
+            const struct test *test = &subject->suite.tests.items[i];
+            const struct suite *commands = subject->suite.commands;
+            const char *own = test->case_hash ? strchr(test->key, '\t') + 1 : test->name;
+            const char *command = commands ? commands->tests.items[test->command].name : test->name;
+            if (!test_name_matches(test->name, *glob) && !test_name_matches(own, *glob) &&
+                !test_name_matches(command, *glob))
+                continue;
+            has_matched = true;
+            if (outcomes->items[i].verdict == VERDICT_FAIL) {
+                outcomes->items[i].verdict = VERDICT_SKIP;
+                outcomes->items[i].set_aside = SET_ASIDE_AS_IGNORED;
+            }
+        }
+        if (!has_matched)
+            session_warn(session_of(subject), "--ignore-failures '%.200s' matches no test", *glob);
+    }
+}
+
+culprit_status subject_run_all(struct outcomes *outcomes, struct subject *subject,
+                               struct build *build, culprit_error *error)
 {
     struct test_batch batch = subject_batch(subject);
     batch.keeps_output = subject->keeps_output;
+    batch.explains_failures = subject->recipe.records_stacks;
     batch.reports_changed_files = true;
-    return build_run(outcomes, build, &batch, error);
+    if (subject->recipe.cases)
+        TRY(driver_of(build)->find_cases(outcomes, &subject->suite, build, &batch, error));
+    else
+        TRY(build_run(outcomes, build, &batch, error));
+    TRY(make_paths_relative(outcomes, subject->folder, error));
+    set_aside_ignored_failures(outcomes, subject);
+    if (subject->on_build_tested)
+        subject->on_build_tested(build);
+    return subject->reruns ? set_aside_flaky_tests(outcomes, subject, build, error) : CULPRIT_OK;
 }
 
 culprit_status subject_review(const struct subject *subject, struct outcomes *outcomes,

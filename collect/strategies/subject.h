@@ -18,7 +18,10 @@ struct subject {
      * and may change their verdicts. */
     culprit_status (*review)(void *data, struct outcomes *outcomes, culprit_error *error);
     void *review_data;
-    bool keeps_output; /* of that run */
+    bool keeps_output;                                  /* of that run */
+    void (*on_build_tested)(const struct build *build); /* optional; called after that run */
+    uint64_t reruns;                                    /* of each test that failed in it */
+    const char *const *ignored_failures;                /* globs of tests, ended by NULL; or NULL */
 
     char *folder; /* where the build runs; absolute */
     struct suite suite;
@@ -57,9 +60,10 @@ static inline struct test_batch subject_batch(const struct subject *subject)
     return (struct test_batch){.suite = &subject->suite, .reference = &subject->reference};
 }
 
-/* The first run of all tests, which subject_review() is to follow. */
-MUST_CHECK culprit_status subject_run_all(struct outcomes *outcomes, const struct subject *subject,
-                                          const struct build *build, culprit_error *error);
+/* The first run of all tests, which subject_review() is to follow. If the recipe wants cases, those
+ * become the suite's tests. */
+MUST_CHECK culprit_status subject_run_all(struct outcomes *outcomes, struct subject *subject,
+                                          struct build *build, culprit_error *error);
 MUST_CHECK culprit_status subject_review(const struct subject *subject, struct outcomes *outcomes,
                                          culprit_error *error);
 

@@ -58,7 +58,7 @@ static culprit_status judge_by_status(struct outcome *outcome, const struct test
     if (!names_count(&test->pass_patterns))
         passes = outcome->status == 0;
     const bool succeeded = passes && !fails;
-    if (skips || (test->skip_status && outcome->status == test->skip_status))
+    if (skips || (test->has_skip_status && outcome->status == test->skip_status))
         outcome->verdict = VERDICT_SKIP;
     else
         outcome->verdict = succeeded != test->should_fail ? VERDICT_PASS : VERDICT_FAIL;

@@ -1,8 +1,24 @@
 #include "collect/suite/outcome.h"
 
+bool outcome_ran_no_code(const struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->probe_words; i++)
+        if (outcome->probes[i])
+            return false;
+    return outcome->ran;
+}
+
+culprit_status outcomes_init(struct outcomes *outcomes, size_t count, culprit_error *error)
+{
+    TRY_MEMORY(outcomes->items = allocate_zeroed(count, sizeof *outcomes->items), error);
+    outcomes->count = count;
+    return CULPRIT_OK;
+}
+
 void outcome_release(struct outcome *outcome)
 {
     free(outcome->output);
+    free(outcome->message);
     free(outcome->probes);
     free(outcome->infected);
     *outcome = (struct outcome){0};

@@ -4,22 +4,32 @@
 #include "collect/suite/suite.h"
 #include "io/read/verdicts/test_cases.h"
 
-/* A flood is a test that wrote more than the limit. */
-enum ending { ENDING_EXIT, ENDING_CRASH, ENDING_HANG, ENDING_FLOOD, ENDINGS };
+/* A flood is a test that wrote more than the limit, and an exhaustion one that took more memory. */
+enum ending { ENDING_EXIT, ENDING_CRASH, ENDING_HANG, ENDING_FLOOD, ENDING_EXHAUSTION, ENDINGS };
 
 /* As much as a spreadsheet's cell holds. */
 enum { KEPT_OUTPUT_MAX = 32000 };
+
+/* Why a test has the verdict of one that was skipped. */
+enum set_aside {
+    SET_ASIDE_AS_SKIPPED,
+    SET_ASIDE_AS_FLAKY,
+    SET_ASIDE_AS_IGNORED,
+    SET_ASIDE_REASONS
+};
 
 struct outcome {
     bool ran; /* false if the test was not in the batch */
     enum ending ending;
     enum verdict verdict;
+    enum set_aside set_aside;
     int status;      /* the exit status, or the number of the signal */
     uint64_t digest; /* a hash of the ending, the status, the output and the output files */
     long loops;      /* iterations, if the build counts them */
     uint64_t stack;  /* the most bytes of it in use, likewise */
     double seconds;
-    char *output; /* the start of it, without trailing white space, if the batch keeps output */
+    char *output;  /* the start of it, without trailing white space, if the batch keeps output */
+    char *message; /* why it failed, with its stack, if the batch explains failures */
 
     uint32_t probe_words;
     uint64_t *probes;   /* a bit for each probe of the build */
@@ -47,7 +57,10 @@ struct test_batch {
     size_t scouted; /* if that is the build's scout: for how many mutants; else 0 */
     /* The mutant is of no use if it hangs. It gets less time, and no more tests after a hang. */
     bool expects_no_hang;
-    bool keeps_output;
+    bool keeps_output, explains_failures;
+    bool is_serial; /* its tests run one at a time */
+    /* A case runs with all the others of its command, and not just with those of the batch. */
+    bool runs_whole_commands;
     /* Warn at once of real files that tests changed. No other batch may be running. */
     bool reports_changed_files;
 };
@@ -73,6 +86,12 @@ static inline bool outcome_is_finished(const struct outcome *outcome)
 {
     return outcome->ending < ENDING_HANG;
 }
+
+bool outcome_ran_no_code(const struct outcome *outcome);
+
+/* As many as that, none of which has run. */
+MUST_CHECK culprit_status outcomes_init(struct outcomes *outcomes, size_t count,
+                                        culprit_error *error);
 
 void outcome_release(struct outcome *outcome);
 void outcomes_release(struct outcomes *outcomes);

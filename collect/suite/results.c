@@ -101,8 +101,8 @@ static bool any_cell_looks_guarded(const struct suite *suite)
 
 static char *actual_value(const struct outcome *outcome)
 {
-    static const char *const endings[ENDINGS] = {"", "(crashed)", "(timed out)",
-                                                 "(wrote too much)"};
+    static const char *const endings[ENDINGS] = {"", "(crashed)", "(timed out)", "(wrote too much)",
+                                                 "(took too much memory)"};
     const char *gap = *outcome->output && outcome->ending ? " " : "";
     return text_printf("%s%s%s", outcome->output, gap, endings[outcome->ending]);
 }

@@ -7,11 +7,13 @@
 
 static void test_release(struct test *test)
 {
-    char *const texts[] = {test->name,   test->program,  test->input,  test->input_path,
-                           test->folder, test->expected, test->script, test->problem};
-    struct names *const lists[] = {&test->arguments,     &test->variables,     &test->output_files,
-                                   &test->pass_patterns, &test->fail_patterns, &test->skip_patterns,
-                                   &test->cells};
+    char *const texts[] = {test->name,       test->program, test->input,
+                           test->input_path, test->folder,  test->expected,
+                           test->script,     test->problem, test->key};
+    struct names *const lists[] = {
+        &test->arguments,       &test->variables,      &test->output_files, &test->pass_patterns,
+        &test->fail_patterns,   &test->skip_patterns,  &test->cells,        &test->required_files,
+        &test->fixtures_set_up, &test->fixtures_needed};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
@@ -23,6 +25,9 @@ void suite_release(struct suite *suite)
     for (size_t i = 0; i < suite->tests.count; i++)
         test_release(&suite->tests.items[i]);
     free(suite->tests.items);
+    if (suite->commands)
+        suite_release(suite->commands);
+    free(suite->commands);
     free(suite->folder);
     names_release(&suite->header);
     names_release(&suite->warnings);
@@ -40,6 +45,11 @@ culprit_status suite_add(struct suite *suite, struct test **out, culprit_error *
     return CULPRIT_OK;
 }
 
+bool test_name_matches(const char *name, const char *glob)
+{
+    return strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0;
+}
+
 static culprit_status mark_matches(bool *kept, const struct suite *suite, struct span pattern,
                                    bool *matched, culprit_error *error)
 {
@@ -47,8 +57,7 @@ static culprit_status mark_matches(bool *kept, const struct suite *suite, struct
     TRY_MEMORY(glob, error);
     *matched = false;
     for (size_t i = 0; i < suite->tests.count; i++) {
-        const char *name = suite->tests.items[i].name;
-        if (strcmp(glob, name) == 0 || fnmatch(glob, name, 0) == 0) {
+        if (test_name_matches(suite->tests.items[i].name, glob)) {
             kept[i] = true;
             *matched = true;
         }
@@ -83,7 +92,7 @@ void suite_keep(struct suite *suite, const bool *kept)
 {
     size_t left = 0;
     for (size_t i = 0; i < suite->tests.count; i++) {
-        if (kept[i])
+        if (kept && kept[i])
             suite->tests.items[left++] = suite->tests.items[i];
         else
             test_release(&suite->tests.items[i]);

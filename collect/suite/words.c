@@ -44,6 +44,15 @@ culprit_status split_words(struct names *out, struct span line, culprit_error *e
     return CULPRIT_OK;
 }
 
+void put_for_shell(struct buffer *out, struct span word)
+{
+    buffer_append_char(out, '\'');
+    for (size_t i = 0; i < word.size; i++)
+        buffer_append(out, word.data[i] == '\'' ? "'\\''" : word.data + i,
+                      word.data[i] == '\'' ? 4 : 1);
+    buffer_append_char(out, '\'');
+}
+
 bool is_among(const char *word, const char *words)
 {
     for (struct span rest = span_of(words); rest.size;)
@@ -70,4 +79,50 @@ bool add_word_list(struct names *words, const char *const *list)
         if (!names_add(words, span_of(*list)))
             return false;
     return true;
+}
+
+bool is_among_caseless(struct span word, const char *words)
+{
+    for (struct span rest = span_of(words); rest.size;) {
+        const struct span other = span_next_field(&rest, ' ');
+        if (other.size == word.size && strncasecmp(other.data, word.data, word.size) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_capital(char c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+/* "XMLTest2" has XML, Test and 2. */
+static bool starts_word(struct span name, size_t at)
+{
+    const char before = name.data[at - 1], c = name.data[at];
+    const bool precedes_small =
+        at + 1 < name.size && is_letter(name.data[at + 1]) && !is_capital(name.data[at + 1]);
+    return is_digit(before) != is_digit(c) ||
+           (is_capital(c) && (!is_capital(before) || precedes_small));
+}
+
+struct span next_name_word(struct span *name)
+{
+    while (name->size && !is_letter(name->data[0]) && !is_digit(name->data[0]))
+        *name = span_from(*name, 1);
+    size_t size = MIN(name->size, 1);
+    while (size < name->size && (is_letter(name->data[size]) || is_digit(name->data[size])) &&
+           !starts_word(*name, size))
+        size++;
+    const struct span word = span_before(*name, size);
+    *name = span_from(*name, size);
+    return word;
+}
+
+bool name_has_word(struct span name, const char *words)
+{
+    for (struct span word; (word = next_name_word(&name)).size;)
+        if (is_among_caseless(word, words))
+            return true;
+    return false;
 }

@@ -12,8 +12,19 @@ MUST_CHECK culprit_status next_word(struct span *rest, struct buffer *word, bool
 /* Appends all the words. */
 MUST_CHECK culprit_status split_words(struct names *out, struct span line, culprit_error *error);
 
+/* In quotes, so that a shell takes it as one word. */
+void put_for_shell(struct buffer *out, struct span word);
+
 /* Whether it is one of some words, which spaces separate. */
 bool is_among(const char *word, const char *words);
+bool is_among_caseless(struct span word, const char *words);
+
+/* Takes the next word of a name such as parse_number, ParseNumber or parse-number. Empty after the
+ * last. */
+struct span next_name_word(struct span *name);
+
+/* Whether any word of a name is among these, in any case. */
+bool name_has_word(struct span name, const char *words);
 
 /* Whether it can be part of an identifier. */
 static inline bool is_name_character(char c)

@@ -175,6 +175,7 @@ static culprit_status copy_description(culprit_spectrum *to, const culprit_spect
     to->criterion = span_copy(span_of(from->criterion));
     TRY_MEMORY(to->program && to->criterion && names_add_all(&to->warnings, &from->warnings),
                error);
+    TRY_MEMORY(names_add_all(&to->failures, &from->failures), error);
     for (size_t i = 0; i < from->faults.components.count; i++) {
         char spare[SPARE_NAME_BYTES];
         const uint32_t component = from->faults.components.items[i];

@@ -32,6 +32,7 @@ void culprit_spectrum_free(culprit_spectrum *spectrum)
     names_release(&spectrum->test_names);
     names_release(&spectrum->component_names);
     names_release(&spectrum->location_names);
+    names_release(&spectrum->failures);
     names_release(&spectrum->warnings);
     faults_release(&spectrum->faults);
     free(spectrum);

@@ -48,6 +48,7 @@ struct culprit_spectrum {
 
     struct names location_names;
     struct faults faults;
+    struct names failures; /* in pairs: a test's name, and then its message and stack */
     struct names warnings;
     size_t unstored_warnings; /* the last of those, which engine/spectrum/warnings.h added */
 

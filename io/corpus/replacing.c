@@ -34,8 +34,8 @@ static culprit_status visit_parts(const struct input_visit *visit, const part_li
 static culprit_status visit_origin(const struct input_visit *visit, const struct origin *origin)
 {
     static const char *const gzoltar_stems[] = {"spectra", "tests"};
-    static const char *const stems[] = {"faults", "source_lines", "source_locations",
-                                        "program_name", "criterion"};
+    static const char *const stems[] = {"faults",           "failures",     "source_lines",
+                                        "source_locations", "program_name", "criterion"};
     TRY(visit_file(visit, origin->file));
     TRY(visit_parts(visit, &origin->parts));
     TRY(visit_parts(visit, &origin->verdicts));

@@ -150,11 +150,53 @@ static culprit_status read_locations(const struct reading *reading)
     return CULPRIT_OK;
 }
 
+static bool end_message(struct names *failures, struct buffer *message)
+{
+    const bool added = names_count(failures) % 2 == 0 ||
+                       (!message->failed && names_add(failures, buffer_span(message)));
+    message->size = 0;
+    return added;
+}
+
+/* For each failing test, "--- " and its name, and then the lines of its message and stack. */
+static culprit_status read_failures(const struct reading *reading)
+{
+    culprit_error *error = reading->error;
+    struct names *failures = &reading->spectrum->failures;
+    SCOPED_STREAM(stream);
+    SCOPED_BUFFER(message);
+    TRY(reading_open_beside(reading, "failures", &stream));
+    while (stream) {
+        struct span line;
+        TRY(stream_line(stream, 16 * MIB, &line, error));
+        if (!line.data)
+            break;
+        if (span_skip_prefix(&line, "--- ") && !memchr(line.data, '\0', line.size)) {
+            TRY_MEMORY(end_message(failures, &message) && names_add(failures, span_trim(line)),
+                       error);
+        } else if (names_count(failures)) {
+            for (size_t i = 0; i < line.size; i++)
+                buffer_append_char(&message, (char)(line.data[i] ? line.data[i] : '?'));
+            buffer_append_char(&message, '\n');
+        } else if (span_trim(line).size) {
+            TRY_MEMORY(names_add_printf(
+                           &reading->spectrum->warnings,
+                           "%s is not used, since it does not start with '--- ' and a test's name",
+                           stream->file->path),
+                       error);
+            break;
+        }
+    }
+    TRY_MEMORY(end_message(failures, &message), error);
+    return CULPRIT_OK;
+}
+
 culprit_status side_files_read(const struct reading *reading)
 {
     TRY(read_one_line(reading, "program_name", &reading->spectrum->program));
     TRY(read_one_line(reading, "criterion", &reading->spectrum->criterion));
     TRY(read_source_lines(reading));
     TRY(read_locations(reading));
+    TRY(read_failures(reading));
     return read_faults(reading);
 }

@@ -104,12 +104,15 @@ static hid_t element_type(enum dataset dataset)
     static const char *const location[] = {"file", "function", "line"};
     static const char *const tile[] = {"offset",          "first_row",  "rows",
                                        "first_component", "components", "columns"};
+    static const char *const slice[] = {"start", "end"};
     static const char *const version[] = {"tests", "failing", "rows", "components", "source_lines"};
     const size_t size = dataset_layouts[dataset].element_size;
     if (dataset == DATASET_LOCATIONS)
         return record_type(size, location, COUNT_OF(location), H5T_STD_U32LE);
     if (dataset == DATASET_TILES)
         return record_type(size, tile, COUNT_OF(tile), H5T_STD_U64LE);
+    if (dataset == DATASET_FAILURE_SLICES)
+        return record_type(size, slice, COUNT_OF(slice), H5T_STD_U64LE);
     if (dataset != DATASET_VERSIONS)
         return H5Tcopy(size == 1 ? H5T_STD_U8LE : H5T_STD_U32LE);
     const hid_t type = record_type(size, version, COUNT_OF(version), H5T_STD_U64LE);
@@ -135,8 +138,11 @@ static struct container *container_new(const char *shown)
         return NULL;
     memcpy(container->name, shown, strlen(shown) + 1);
     container->file = H5I_INVALID_HID;
-    for (size_t i = 0; i < DATASETS; i++)
+    for (size_t i = 0; i < DATASETS; i++) {
+        const size_t bytes = i == DATASET_BITS ? CHUNK_BYTES_MAX : SMALL_CHUNK_BYTES;
+        container->shapes[i].chunk = bytes / dataset_layouts[i].element_size;
         container->datasets[i] = H5I_INVALID_HID;
+    }
     return container;
 }
 
@@ -148,8 +154,7 @@ static culprit_status write_failure(const struct container *container, culprit_e
 
 static bool create_dataset(struct container *container, enum dataset dataset)
 {
-    const size_t bytes = dataset == DATASET_BITS ? CHUNK_BYTES_MAX : SMALL_CHUNK_BYTES;
-    const hsize_t chunk = bytes / dataset_layouts[dataset].element_size;
+    const hsize_t chunk = container->shapes[dataset].chunk;
     const unsigned level = COMPRESSION_LEVEL;
     HANDLE type = element_type(dataset);
     HANDLE space = H5Screate_simple(1, (hsize_t[]){0}, (hsize_t[]){H5S_UNLIMITED});
@@ -157,7 +162,6 @@ static bool create_dataset(struct container *container, enum dataset dataset)
     if (H5Pset_chunk(properties, 1, &chunk) < 0 || H5Pset_obj_track_times(properties, false) < 0 ||
         H5Pset_filter(properties, ZSTD_FILTER, H5Z_FLAG_MANDATORY, 1, &level) < 0)
         return false;
-    container->shapes[dataset].chunk = chunk;
     container->datasets[dataset] = H5Dcreate2(container->file, dataset_layouts[dataset].name, type,
                                               space, H5P_DEFAULT, properties, H5P_DEFAULT);
     return container->datasets[dataset] >= 0;
@@ -180,7 +184,7 @@ static culprit_status create_file(struct container *container, const char *path,
     HANDLE attribute = H5Acreate2(container->file, FORMAT_ATTRIBUTE, H5T_STD_U32LE, scalar,
                                   H5P_DEFAULT, H5P_DEFAULT);
     bool created = H5Awrite(attribute, H5T_NATIVE_UINT32, &format) >= 0;
-    for (enum dataset dataset = 0; created && dataset < DATASETS; dataset++)
+    for (enum dataset dataset = 0; created && dataset < REQUIRED_DATASETS; dataset++)
         created = create_dataset(container, dataset);
     return created ? CULPRIT_OK : write_failure(container, error);
 }
@@ -216,6 +220,8 @@ static const char *open_dataset(struct container *container, enum dataset datase
 {
     const char *name = dataset_layouts[dataset].name;
     H5L_info_t link;
+    if (dataset >= REQUIRED_DATASETS && H5Lexists(container->file, name, H5P_DEFAULT) == 0)
+        return NULL;
     if (H5Lget_info(container->file, name, &link, H5P_DEFAULT) < 0)
         return container->reason;
     if (link.type != H5L_TYPE_HARD)
@@ -313,16 +319,24 @@ struct dataset_shape container_shape(const struct container *container, enum dat
     return container->shapes[dataset];
 }
 
+static bool append_chunk(struct container *container, enum dataset dataset, hsize_t size,
+                         const struct buffer *packed)
+{
+    if (container->datasets[dataset] < 0 && !create_dataset(container, dataset))
+        return false;
+    const hid_t handle = container->datasets[dataset];
+    const hsize_t start = container->shapes[dataset].size;
+    return H5Dset_extent(handle, &size) >= 0 &&
+           H5Dwrite_chunk(handle, H5P_DEFAULT, 0, &start, packed->size, packed->data) >= 0;
+}
+
 culprit_status container_append(struct container *container, enum dataset dataset,
                                 uint64_t elements, const struct buffer *packed,
                                 culprit_error *error)
 {
-    const hid_t handle = container->datasets[dataset];
-    const hsize_t start = container->shapes[dataset].size, size = start + elements;
+    const hsize_t size = container->shapes[dataset].size + elements;
     bool written;
-    WITH_HDF5(container, written = H5Dset_extent(handle, &size) >= 0 &&
-                                   H5Dwrite_chunk(handle, H5P_DEFAULT, 0, &start, packed->size,
-                                                  packed->data) >= 0)
+    WITH_HDF5(container, written = append_chunk(container, dataset, size, packed))
     container->shapes[dataset].size = size;
     return written ? CULPRIT_OK : write_failure(container, error);
 }

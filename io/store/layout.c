@@ -14,4 +14,6 @@ const struct dataset_layout dataset_layouts[DATASETS] = {
     [DATASET_TILES] = {"tiles", sizeof(struct tile)},
     [DATASET_BITS] = {"bits", 1},
     [DATASET_VERSIONS] = {"versions", sizeof(struct version_record)},
+    [DATASET_FAILURES] = {"failures", 1},
+    [DATASET_FAILURE_SLICES] = {"failure_slices", sizeof(struct slice)},
 };

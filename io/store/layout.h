@@ -21,6 +21,9 @@ enum dataset {
     SLICED_DATASETS, /* a version's record has a slice of each of those above */
     DATASET_BITS = SLICED_DATASETS,
     DATASET_VERSIONS,
+    REQUIRED_DATASETS, /* a store has those below only if it has a failure's message */
+    DATASET_FAILURES = REQUIRED_DATASETS,
+    DATASET_FAILURE_SLICES,
     DATASETS
 };
 

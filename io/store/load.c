@@ -86,11 +86,10 @@ static culprit_status read_array(const struct loading *job, enum dataset dataset
 #define read_vector(job, dataset, vector) \
     read_array(job, dataset, &(vector)->items, &(vector)->count, &(vector)->capacity)
 
-static culprit_status read_names(const struct loading *job, enum dataset dataset, size_t most,
-                                 struct names *names)
+static culprit_status read_sliced_names(const struct loading *job, enum dataset dataset,
+                                        struct slice slice, size_t most, struct names *names)
 {
-    TRY(store_read(job->store, job->workspace, dataset, job->record.slices[dataset], &names->text,
-                   job->error));
+    TRY(store_read(job->store, job->workspace, dataset, slice, &names->text, job->error));
     const struct buffer *text = &names->text;
     size_t count = 0;
     for (size_t i = 0; i < text->size; i++)
@@ -99,6 +98,27 @@ static culprit_status read_names(const struct loading *job, enum dataset dataset
           "there are too many strings, or the last is not ended");
     TRY_MEMORY(vector_reserve(&names->starts, count), job->error);
     TRY_MEMORY(names_index(names), job->error);
+    return CULPRIT_OK;
+}
+
+static culprit_status read_names(const struct loading *job, enum dataset dataset, size_t most,
+                                 struct names *names)
+{
+    return read_sliced_names(job, dataset, job->record.slices[dataset], most, names);
+}
+
+static culprit_status load_failures(const struct loading *job, size_t index)
+{
+    struct names *failures = &job->spectrum->failures;
+    if (!job->store->shapes[DATASET_FAILURE_SLICES].size)
+        return CULPRIT_OK;
+    SCOPED_BUFFER(bytes);
+    struct slice slice;
+    TRY(store_read(job->store, job->workspace, DATASET_FAILURE_SLICES,
+                   (struct slice){index, index + 1}, &bytes, job->error));
+    memcpy(&slice, bytes.data, sizeof slice);
+    TRY(read_sliced_names(job, DATASET_FAILURES, slice, (size_t)2 * TESTS_MAX, failures));
+    CHECK(job, DATASET_FAILURES, names_count(failures) % 2 == 0, "a test has no message");
     return CULPRIT_OK;
 }
 
@@ -250,8 +270,10 @@ culprit_status store_load(culprit_spectrum **out, const struct store *store, siz
     TRY(load_tiles(&job));
     TRY(load_labels(&job));
     TRY(load_faults(&job));
-    if (with_names)
+    if (with_names) {
         TRY(load_names(&job));
+        TRY(load_failures(&job, index));
+    }
     *out = TAKE(spectrum);
     return CULPRIT_OK;
 }

@@ -17,6 +17,7 @@ struct chunk {
 struct named_record {
     const char *name;
     struct version_record record;
+    struct slice failures;
 };
 
 /* A tile on its way into a chunk. */
@@ -295,7 +296,11 @@ static culprit_status put_version(culprit_writer *writer, const culprit_spectrum
     for (enum dataset dataset = 0; dataset < SLICED_DATASETS; dataset++)
         record.slices[dataset].end = elements_put(writer, dataset);
     TRY_MEMORY(name_set_add(&writer->names, span_of(spectrum->name)) != NAME_NOT_FOUND, error);
-    TRY_MEMORY(vector_push(&writer->records, (struct named_record){.record = record}), error);
+    struct named_record named = {.record = record,
+                                 .failures.start = elements_put(writer, DATASET_FAILURES)};
+    TRY(put_names(writer, DATASET_FAILURES, &spectrum->failures, error));
+    named.failures.end = elements_put(writer, DATASET_FAILURES);
+    TRY_MEMORY(vector_push(&writer->records, named), error);
     return CULPRIT_OK;
 }
 
@@ -342,6 +347,8 @@ static culprit_status put_index(culprit_writer *writer, culprit_error *error)
         TRY(put_text(writer, DATASET_VERSION_NAMES, records[i].name, error));
         name->end = elements_put(writer, DATASET_VERSION_NAMES);
         TRY(put(writer, DATASET_VERSIONS, &records[i].record, 1, error));
+        if (elements_put(writer, DATASET_FAILURES))
+            TRY(put(writer, DATASET_FAILURE_SLICES, &records[i].failures, 1, error));
     }
     for (enum dataset dataset = 0; dataset < DATASETS; dataset++)
         if (writer->open[dataset])

@@ -105,21 +105,6 @@ static culprit_status find_destination(struct destination *out, const struct exp
     return CULPRIT_OK;
 }
 
-static bool have_same_bytes(const char *left_path, const char *right_path)
-{
-    SCOPED(close_descriptor) int left = open(left_path, O_RDONLY | O_CLOEXEC);
-    SCOPED(close_descriptor) int right = open(right_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    char a[16 * KIB], b[sizeof a];
-    for (uint64_t offset = 0;; offset += sizeof a) {
-        const ssize_t size = read_at(left, a, sizeof a, offset);
-        if (size < 0 || read_at(right, b, sizeof b, offset) != size ||
-            memcmp(a, b, (size_t)size) != 0)
-            return false;
-        if (!size)
-            return true;
-    }
-}
-
 culprit_status export_survey(struct export *export, size_t number, const char *name,
                              culprit_error *error)
 {

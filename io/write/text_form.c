@@ -203,6 +203,23 @@ static culprit_status write_faults(struct output *out)
     return CULPRIT_OK;
 }
 
+/* A message may hold a diff, whose "--- " must not pass for the start of another failure. */
+static culprit_status write_failures(struct output *out)
+{
+    const struct names *failures = &out->spectrum->failures;
+    for (size_t i = 0; i < names_count(failures); i += 2) {
+        buffer_append_text(&out->text, "--- ");
+        TRY(put_name(out, names_span(failures, i), "\r\n"));
+        buffer_append_char(&out->text, '\n');
+        for (struct span rest = names_span(failures, i + 1); rest.size;) {
+            const struct span line = span_next_field(&rest, '\n');
+            buffer_printf(&out->text, "%s%.*s\n", span_starts_with(line, "--- ") ? " " : "",
+                          (int)line.size, line.data);
+        }
+    }
+    return CULPRIT_OK;
+}
+
 static culprit_status write_source_lines(struct output *out)
 {
     if (out->spectrum->source_lines)
@@ -259,6 +276,7 @@ static const struct {
     {"tests.csv", IN(EXPORT_GZOLTAR), write_tests_csv},
     {"coverage.tcm", IN(EXPORT_TCM), write_tcm},
     {"faults", IN_ALL, write_faults},
+    {"failures", IN_ALL, write_failures},
     {"source_lines", IN_ALL, write_source_lines},
     {"source_locations", IN_ALL, write_locations},
     {"program_name", IN_ALL, write_program},

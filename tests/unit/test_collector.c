@@ -49,7 +49,7 @@ static culprit_status fake_build(struct build **out, struct collector *collector
     return CULPRIT_OK;
 }
 
-static culprit_status fake_list_tests(struct suite *suite, const struct build *build,
+static culprit_status fake_list_tests(struct suite *suite, struct build *build,
                                       culprit_error *problem)
 {
     fake_of(build)->listings++;

@@ -2,11 +2,13 @@
 
 #include "base/paths.h"
 #include "base/system.h"
+#include "collect/drivers/native/build/stand_ins.h"
 #include "collect/drivers/native/probe/compiler_call.h"
 #include "collect/drivers/native/probe/wrapper.h"
 #include "collect/process/programs.h"
 #include "collect/suite/words.h"
 
+#include <sys/auxv.h>
 #include <unistd.h>
 
 enum { EXIT_NOT_FOUND = 127 };
@@ -80,7 +82,23 @@ static culprit_status wrap(struct compilation *result, const char *compiler, con
 
 bool is_stand_in(const char *path)
 {
-    return is_among(base_name(path), STAND_IN_NAMES);
+    return is_compiler_name(base_name(path));
+}
+
+/* The plan beside the link that this process was started by, or else that of the variable. *path
+ * stays NULL if there is neither. */
+static bool find_plan(char **path)
+{
+    const char *link = (const char *)getauxval(AT_EXECFN); /* NOLINT(performance-no-int-to-ptr) */
+    SCOPED_FREE char *folder = folder_of(link ? link : "");
+    SCOPED_FREE char *beside = folder ? path_join(folder, PLAN_BESIDE_STAND_INS) : NULL;
+    if (!beside)
+        return false;
+    const char *found = strcmp(base_name(folder), STAND_INS) == 0 && access(beside, F_OK) == 0
+                            ? beside
+                            : getenv(PLAN_VARIABLE);
+    *path = found ? span_copy(span_of(found)) : NULL;
+    return *path || !found;
 }
 
 culprit_status compile_as_stand_in(struct compilation *result, int count, char **words,
@@ -88,7 +106,8 @@ culprit_status compile_as_stand_in(struct compilation *result, int count, char *
 {
     SCOPED_FREE char *compiler = NULL;
     TRY(find_compiler(&compiler, result, base_name(words[0]), error));
-    const char *plan_path = getenv(PLAN_VARIABLE);
+    SCOPED_FREE char *plan_path = NULL;
+    TRY_MEMORY(find_plan(&plan_path), error);
     if (plan_path)
         return wrap(result, compiler, plan_path, count - 1, words + 1, error);
     /* CMake remembers a stand-in's path, so it is called by the user's own builds too. */
@@ -113,6 +132,7 @@ culprit_status compile_with_probes(struct compilation *result, const char *plan_
     }
     SCOPED_FREE char *compiler = NULL;
     TRY(find_compiler(&compiler, result, name, error));
-    return wrap(result, compiler, plan_path ? plan_path : getenv(PLAN_VARIABLE), count, words,
-                error);
+    SCOPED_FREE char *builds_plan = NULL;
+    TRY_MEMORY(find_plan(&builds_plan), error);
+    return wrap(result, compiler, plan_path ? plan_path : builds_plan, count, words, error);
 }

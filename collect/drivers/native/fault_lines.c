@@ -268,7 +268,8 @@ static bool recall_compilation(struct recipe *out, struct span fields, const str
                                const struct recipe *wanted)
 {
     SCOPED_FREE char *source = span_copy(span_next_field(&fields, '\t'));
-    span_next_field(&fields, '\t');
+    span_next_field(&fields, '\t'); /* its spelling */
+    span_next_field(&fields, '\t'); /* its language */
     SCOPED_FREE char *folder = span_copy(span_next_field(&fields, '\t'));
     bool added = source && folder && add_moved_path(&out->sources, "", source, faulty, wanted) &&
                  names_add_all(&out->flags, &wanted->flags);
@@ -322,11 +323,13 @@ culprit_status native_find_fault_lines(struct fault_lines *found, const struct b
         struct comparison comparison = {.found = found, .components = lines};
         TRY(compare_sources(&comparison, correct, faulty->recipe, i, native->target.folder, error));
     }
-    for (size_t i = 0; faulty->recipe->command && i < names_count(&native->compiled); i++) {
+    for (struct event event = {0};
+         faulty->recipe->command && journal_next(&event, &native->journal);) {
+        if (!span_is(event.name, EVENT_COMPILED) || is_cxx_compilation(event.fields))
+            continue;
         SCOPED(comparison_release)
         struct comparison comparison = {.found = found, .components = lines};
-        TRY(compare_compiled(&comparison, correct, native, names_span(&native->compiled, i),
-                             error));
+        TRY(compare_compiled(&comparison, correct, native, event.fields, error));
     }
     uint32_t *components = found->components.items;
     sort_array(components, found->components.count, sizeof *components, compare_components);

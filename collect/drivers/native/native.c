@@ -1,31 +1,13 @@
 #include "collect/drivers/native/native.h"
 
 #include "base/paths.h"
-#include "collect/drivers/native/build/build.h"
 #include "collect/drivers/native/build/probe_tables.h"
-#include "collect/drivers/native/ctest.h"
+#include "collect/drivers/native/build/project_build.h"
 #include "collect/drivers/native/fault_lines.h"
 #include "collect/drivers/native/mutate/groups.h"
 #include "collect/drivers/native/mutate/mutations.h"
 #include "collect/drivers/native/probe/compiler_call.h"
-#include "collect/process/runner.h"
-
-static culprit_status list_tests(struct suite *suite, const struct build *build,
-                                 culprit_error *error)
-{
-    return suite_read_ctest(suite, build->collector->session->context, build->recipe->build_folder,
-                            target_of(build)->folder, error);
-}
-
-static culprit_status run(struct outcomes *outcomes, const struct build *build,
-                          const struct test_batch *batch, culprit_error *error)
-{
-    struct worker_pool *pool = pool_of(build->collector);
-    TRY(run_as_processes(outcomes, pool, target_of(build), build->name, batch, error));
-    if (batch->reports_changed_files)
-        worker_pool_report_changed_files(pool);
-    return CULPRIT_OK;
-}
+#include "collect/drivers/native/testing.h"
 
 static void free_build(struct build *build)
 {
@@ -37,14 +19,19 @@ static void free_build(struct build *build)
 
 static void free_collector(struct collector *collector)
 {
-    worker_pool_release(pool_of(collector));
+    struct native_collector *native = (struct native_collector *)collector;
+    worker_pool_release(&native->pool);
+    layout_release(&native->layout);
+    pthread_mutex_destroy(&native->copy_lock);
     free(collector);
 }
 
 static const struct driver native_driver = {
+    .open_project = native_open_project,
     .build = native_build,
-    .list_tests = list_tests,
-    .run = run,
+    .list_tests = native_list_tests,
+    .run = native_run,
+    .find_cases = native_find_cases,
     .list_probes = native_list_probes,
     .find_mutations = native_find_mutations,
     .group_size = native_group_size,
@@ -57,10 +44,11 @@ static const struct driver native_driver = {
 culprit_status native_collector_new(struct collector **out, struct session *session,
                                     culprit_error *error)
 {
-    SCOPED_FREE struct native_collector *native = allocate(1, sizeof *native);
+    SCOPED_FREE struct native_collector *native = allocate_zeroed(1, sizeof *native);
     TRY_MEMORY(native, error);
     native->base = (struct collector){.driver = &native_driver, .session = session};
     TRY(worker_pool_init(&native->pool, session, error));
+    pthread_mutex_init(&native->copy_lock, NULL);
     *out = &TAKE(native)->base;
     return CULPRIT_OK;
 }

@@ -1,5 +1,6 @@
 /* The driver for C and C++. It builds through a compiler wrapper that adds the probes, runs each
- * test as a process of its own, and mutates C sources with the help of libclang. */
+ * test as a process of its own or as a case in one, and mutates sources with the help of libclang.
+ */
 #pragma once
 
 #include "collect/collector/collector.h"

@@ -13,8 +13,24 @@
 /* Set for a program that is to be a fork server. Only one whose file has this text is asked. */
 #define SERVER_VARIABLE "CULPRIT_SERVE_TESTS_" PROTOCOL
 
-/* Its values. */
-enum { SERVE_BY_FORKING = '1', SERVE_BY_REWINDING = '2' };
+/* Its values. The last is for the launcher, which then takes WORKER_VARIABLE out of the tests'
+ * environment. */
+enum { SERVE_BY_FORKING = '1', SERVE_BY_REWINDING = '2', SERVE_UNSEEN = '3' };
+
+/* Without the variable, a probed process looks for an ancestor of this name, whose working folder
+ * is the worker's. */
+#define LAUNCHER_NAME "culprit-tests-" PROTOCOL
+
+/* A program whose file has this text would not behave as usual under a fork server. */
+#define NEEDS_SPAWNING "CULPRIT_NEEDS_SPAWNING_" PROTOCOL
+
+/* Those that the server calls, and that a program might define or mock. */
+#define SERVER_FUNCTIONS                                                                       \
+    "clock_gettime fork getpid getenv putenv unsetenv opendir readdir closedir signalfd mmap " \
+    "prctl setrlimit sigprocmask fstatat _exit"
+
+/* The first line of a unit's table, if the unit uses all of `struct hits`. */
+#define TABLE_COUNTS_LOOPS "L\t\n"
 
 enum { CONTROL_DESCRIPTOR = 3, UNITS_MAX = 1 << 16, PROBES_MAX = 1 << 26, SCOUTED_MAX = 1024 };
 

@@ -49,6 +49,7 @@ static struct received_request {
     char text[REQUEST_TEXT_MAX];
     char *words[REQUEST_WORDS_MAX + 1];
     int signals;     /* a descriptor that reports the ends of children */
+    pid_t group;     /* of every test */
     bool has_limits; /* the server has set them on itself, for its tests to inherit */
 } * current;
 
@@ -115,7 +116,7 @@ static struct reply supervise(pid_t test, const struct received_request *receive
                                    {.fd = CONTROL_DESCRIPTOR, .events = POLLIN}};
         if (left <= 0 ||
             (syscall(SYS_ppoll, watched, 2, &wait, NULL, 0) > 0 && watched[1].revents)) {
-            syscall(SYS_kill, -test, SIGKILL);
+            syscall(SYS_kill, -received->group, SIGKILL);
             reply.timed_out = 1;
             return reply;
         }
@@ -170,7 +171,7 @@ static void become_test(const sigset_t *mask)
     const uint32_t cpu = request->cpu_milliseconds;
     const struct itimerval timer = {.it_value = {cpu / 1000, cpu % 1000 * 1000L}};
     char *text = current->text;
-    syscall(SYS_setpgid, 0, 0);
+    syscall(SYS_setpgid, 0, current->group);
     syscall(SYS_close, current->signals);
     syscall(SYS_close, CONTROL_DESCRIPTOR);
     if (request->merges_outputs)
@@ -201,6 +202,13 @@ static void send_reply(struct reply reply)
     syscall(SYS_write, CONTROL_DESCRIPTOR, &reply, sizeof reply);
 }
 
+/* Where init reaps nothing, as in many containers, the group's leader would stay a zombie. */
+static void leave(const struct received_request *received)
+{
+    syscall(SYS_wait4, received->group, NULL, __WCLONE, NULL);
+    _exit(0);
+}
+
 /* The worker sends nothing more until it has a reply, so one read usually takes all. */
 static void receive_request(struct received_request *received)
 {
@@ -209,7 +217,7 @@ static void receive_request(struct received_request *received)
         const long got = syscall(SYS_read, CONTROL_DESCRIPTOR, (char *)received + size,
                                  head + sizeof received->text - size);
         if (got <= 0)
-            _exit(0);
+            leave(received);
         size += (size_t)got;
     }
 }
@@ -271,12 +279,27 @@ static void keep_rewinding_servers(void)
         if (reason)
             end_all();
         if (reason != TIMED_OUT)
-            _exit(reason);
+            leave(current);
         send_reply((struct reply){.timed_out = 1});
     }
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     if (!culprit_rewind_begin(serve_by_rewinding, current, sizeof *current))
         serve_by_forking();
+}
+
+/* A test must not be in the server's group, or its kill(0, ...) would hit that. Nor may it lead a
+ * group, or its setsid() would fail. So a child leads one, and dies. It has no exit signal, which
+ * hides it from wait4(), and as a zombie it keeps the group alive. */
+static pid_t make_group(void)
+{
+    const long leader = syscall(SYS_clone, 0, 0, 0, 0, 0);
+    if (leader == 0) {
+        syscall(SYS_setpgid, 0, 0);
+        syscall(SYS_exit_group, 0);
+    }
+    siginfo_t ignored;
+    syscall(SYS_waitid, P_PID, leader, &ignored, WEXITED | WNOWAIT | __WCLONE, NULL);
+    return (pid_t)leader;
 }
 
 /* Units attach at priority 101. This returns only in a test's process. */
@@ -286,6 +309,8 @@ __attribute__((constructor(102))) static void serve(void)
     if (!manner)
         return;
     const bool rewinds = manner[0] == SERVE_BY_REWINDING;
+    if (manner[0] == SERVE_UNSEEN)
+        unsetenv(WORKER_VARIABLE);
     unsetenv(SERVER_VARIABLE);
     sigset_t children, mask;
     sigemptyset(&children);
@@ -297,6 +322,9 @@ __attribute__((constructor(102))) static void serve(void)
     if (signals < 0 || current == MAP_FAILED || !is_single_threaded())
         _exit(NOT_STARTED);
     current->signals = signals;
+    current->group = make_group();
+    if (current->group < 0)
+        _exit(NOT_STARTED);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     send_reply((struct reply){0});

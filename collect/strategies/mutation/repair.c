@@ -52,8 +52,7 @@ static void search_state_release(struct search_state *state)
 static culprit_status find_typical(struct outcomes *typical, const struct outcomes *outcomes,
                                    culprit_error *error)
 {
-    TRY_MEMORY(typical->items = allocate_zeroed(outcomes->count, sizeof *typical->items), error);
-    typical->count = outcomes->count;
+    TRY(outcomes_init(typical, outcomes->count, error));
     struct outcome longest = {0};
     for (size_t test = 0; test < outcomes->count; test++) {
         const struct outcome *outcome = &outcomes->items[test];
@@ -219,7 +218,8 @@ culprit_status search_for_repairs(struct repair_search *search, culprit_error *e
     TRY(culprit_count(&counts, search->spectrum, CULPRIT_DEDUP_NONE, error));
     TRY(culprit_rank(&ranking, counts, search->formula, error));
     TRY(evidence_init(&search->evidence, search->spectrum->components, error));
-    if (!ranking->size)
+    search->had_failures = search->spectrum->failing;
+    if (!ranking->size || !search->had_failures)
         return CULPRIT_OK;
 
     SCOPED(search_state_release) struct search_state state = {.search = search};

@@ -28,6 +28,7 @@ struct repair_search {
     uint64_t budget; /* of mutants */
 
     struct evidence evidence; /* a line's note is its best mutant, if that mends anything */
+    bool had_failures;
     size_t mutants_tried;
     /* The diff of the best mutant, if it mends every failing test that it ran. */
     struct buffer hint;

@@ -2,38 +2,18 @@
 
 #include "base/paths.h"
 #include "base/system.h"
-#include "collect/drivers/native/build/backdating.h"
+#include "collect/drivers/native/build/project_build.h"
+#include "collect/drivers/native/build/stand_ins.h"
+#include "collect/drivers/native/build/step.h"
 #include "collect/drivers/native/probe/compiler_call.h"
 #include "collect/drivers/native/probe/wrapper.h"
 #include "collect/process/programs.h"
-#include "collect/process/space.h"
 #include "collect/suite/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <math.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-struct builder {
-    struct native_build *build;
-    struct session *session;
-    struct worker_pool *pool;
-    const struct recipe *recipe;
-    struct names arguments, variables;
-    char *self, *journal;
-    struct names new_objects; /* whoever made them: the journal knows nothing of ar */
-    culprit_error *error;
-};
-
-static void builder_release(struct builder *builder)
-{
-    names_release(&builder->arguments);
-    names_release(&builder->variables);
-    names_release(&builder->new_objects);
-    free(builder->self);
-    free(builder->journal);
-}
 
 static culprit_status make_registry(struct target *target, culprit_error *error)
 {
@@ -54,122 +34,92 @@ static culprit_status make_registry(struct target *target, culprit_error *error)
     return CULPRIT_OK;
 }
 
-/* The wrapper learns of the plan through a variable, and reports back through the journal. */
-static culprit_status write_plan(struct builder *builder, const struct plan *wanted)
+void put_builds_plan(struct buffer *out, const struct native_build *build,
+                     const struct plan *wanted)
 {
-    culprit_error *error = builder->error;
-    const char *folder = builder->build->target.folder;
-    SCOPED_FREE char *path = path_join(folder, "plan");
-    builder->journal = path_join(folder, "journal");
-    builder->self = absolute_path("/proc/self/exe");
-    TRY_MEMORY(path && builder->journal && builder->self, error);
-    TRY_MEMORY(names_add_printf(&builder->variables, PLAN_VARIABLE "=%s", path), error);
-    TRY_MEMORY(names_add_printf(&builder->variables, "TMPDIR=%s", folder), error);
-    TRY_MEMORY(add_words(&builder->variables, "CCACHE_DISABLE=1"), error);
+    const struct recipe *recipe = build->base.recipe;
+    struct plan plan = *wanted;
+    plan.journal = build->journal_path;
+    plan.optimizes = build->base.collector->session->optimizes;
+    plan.scope = recipe->scope;
+    plan.cases = recipe->cases;
+    plan.records_stacks = recipe->records_stacks;
+    plan.has_no_server = recipe->project;
+    if (recipe->private_folder)
+        plan.flags = recipe->flags;
+    plan_put(out, &plan);
+}
+
+/* The wrapper learns of the plan through a variable, and reports back through the journal. */
+static culprit_status write_plan(struct native_build *build, const struct plan *plan,
+                                 culprit_error *error)
+{
+    const char *folder = build->target.folder;
+    build->plan_path = path_join(folder, "plan");
+    build->journal_path = path_join(folder, "journal");
+    TRY_MEMORY(build->plan_path && build->journal_path, error);
+    TRY_MEMORY(names_add_printf(&build->variables, PLAN_VARIABLE "=%s", build->plan_path), error);
+    TRY_MEMORY(names_add_printf(&build->variables, "TMPDIR=%s", folder), error);
+    TRY_MEMORY(add_words(&build->variables, "CCACHE_DISABLE=1"), error);
 
     /* Or a program that prints __TIME__ would differ from each later build of itself. */
     if (!getenv("SOURCE_DATE_EPOCH"))
-        TRY_MEMORY(names_add_printf(&builder->variables, "SOURCE_DATE_EPOCH=%lld",
-                                    (long long)builder->session->began),
+        TRY_MEMORY(names_add_printf(&build->variables, "SOURCE_DATE_EPOCH=%lld",
+                                    (long long)build->base.collector->session->began),
                    error);
-
-    SCOPED_BUFFER(empty);
-    TRY(write_whole_file(builder->journal, &empty, error));
-    struct plan plan = *wanted;
-    plan.journal = builder->journal;
-    plan.optimizes = builder->session->optimizes;
-    if (builder->recipe->private_folder)
-        plan.flags = builder->recipe->flags;
-    return plan_write(&plan, path, error);
+    SCOPED_BUFFER(text);
+    put_builds_plan(&text, build, plan);
+    return write_whole_file(build->plan_path, &text, error);
 }
 
-static const char *working_folder(const struct recipe *recipe)
+static culprit_status compile_sources(struct native_build *build, culprit_error *error)
 {
-    return recipe->private_folder ? recipe->private_folder : ".";
-}
-
-static culprit_status execute(struct builder *builder, const char *program, const char *what)
-{
-    SCOPED_WORKER(worker);
-    TRY(worker_take(&worker, builder->pool, builder->error));
-    const struct launch launch = {.program = program,
-                                  .name = program,
-                                  .arguments = &builder->arguments,
-                                  .variables = &builder->variables,
-                                  .folder = working_folder(builder->recipe),
-                                  .timeout = INFINITY};
-    struct reply reply;
-    TRY(worker_launch(worker, &launch, &reply, builder->error));
-    SCOPED_BUFFER(messages);
-    TRY(worker_read(worker, STDOUT_FILENO, &messages, builder->error));
-    TRY(worker_read(worker, STDERR_FILENO, &messages, builder->error));
-    /* Even if it succeeded, since a build may carry on without what it could not compile. */
-    if (reports_no_space(buffer_span(&messages)) || !free_bytes(builder->session->folder))
-        return fail_no_space(builder->error, "build the program");
-    if (reply.wait_status == 0)
-        return CULPRIT_OK;
-    if (!builder->recipe->hides_failure)
-        builder->session->on_messages(buffer_span(&messages));
-    buffer_append(&builder->build->base.messages, messages.data, messages.size);
-    return fail_input(builder->error, "the build of '%.500s' failed; its messages are above", what);
-}
-
-static culprit_status compile_sources(struct builder *builder)
-{
-    culprit_error *error = builder->error;
-    struct native_build *build = builder->build;
-    const struct names *sources = &builder->recipe->sources;
-    struct names *words = &builder->arguments;
+    const struct recipe *recipe = build->base.recipe;
+    const struct names *sources = &recipe->sources;
     bool any_is_cxx = false;
     for (size_t i = 0; i < names_count(sources); i++) {
         if (access(names_at(sources, i), R_OK) != 0)
-            return fail_system(builder->error, "read", names_at(sources, i));
+            return fail_system(error, "read", names_at(sources, i));
         any_is_cxx |= is_cxx_path(names_at(sources, i));
     }
-    const char *first = base_name(names_at(sources, 0));
-    build->base.name = span_copy((struct span){first, (size_t)(path_ending(first) - first)});
+    SCOPED_FREE char *self = absolute_path("/proc/self/exe");
+    build->base.name = path_with_ending(base_name(names_at(sources, 0)), "");
     build->target.program = path_join(build->target.folder, "program");
-    TRY_MEMORY(build->base.name && build->target.program, error);
+    TRY_MEMORY(self && build->base.name && build->target.program, error);
 
-    TRY_MEMORY(add_words(words, "cc"), error);
-    TRY(add_compiler(words, any_is_cxx, error));
-    TRY_MEMORY(add_words(words, "-o", build->target.program), error);
+    SCOPED_NAMES(words);
+    TRY_MEMORY(add_words(&words, self, "cc"), error);
+    TRY(add_compiler(&words, any_is_cxx, error));
+    TRY_MEMORY(add_words(&words, "-o", build->target.program), error);
     for (size_t i = 0; i < names_count(sources); i++) {
         const char *source = names_at(sources, i);
         const bool is_c = strcmp(path_ending(source), ".c") == 0;
         const bool looks_like_option = is_one_of(*source, "-@");
-        TRY_MEMORY(add_words(words, is_c ? "-xc" : "-xnone"), error);
-        TRY_MEMORY(names_add_printf(words, "%s%s", looks_like_option ? "./" : "", source), error);
+        TRY_MEMORY(add_words(&words, is_c ? "-xc" : "-xnone"), error);
+        TRY_MEMORY(names_add_printf(&words, "%s%s", looks_like_option ? "./" : "", source), error);
     }
-    TRY_MEMORY(add_words(words, "-xnone"), error);
-    TRY_MEMORY(names_add_all(words, &builder->recipe->flags), error);
-    TRY_MEMORY(add_words(words, "-lm"), error);
-    return execute(builder, builder->self, names_at(sources, 0));
+    TRY_MEMORY(add_words(&words, "-xnone"), error);
+    TRY_MEMORY(names_add_all(&words, &recipe->flags), error);
+    TRY_MEMORY(add_words(&words, "-lm"), error);
+    return step_run(build, &words, ".", names_at(sources, 0), error);
 }
 
 /* Links on the PATH catch the usual compilers, even where a Makefile names one outright. */
-static culprit_status redirect_compilers(struct builder *builder)
+static culprit_status redirect_compilers(struct native_build *build, culprit_error *error)
 {
     SCOPED_FREE char *stand_ins = NULL;
-    TRY(support_path(&stand_ins, STAND_INS, builder->error));
-    TRY_MEMORY(names_add_printf(&builder->variables, "PATH=%s:%s", stand_ins,
-                                span_of(getenv("PATH")).data),
-               builder->error);
-    for (int is_cxx = 0; is_cxx < 2; is_cxx++) {
-        const char *variable = is_cxx ? "CXX" : "CC";
-        const char *chosen = getenv(variable);
-        if (chosen && *chosen && !is_among(chosen, STAND_IN_NAMES) && !strstr(chosen, "culprit cc"))
-            TRY_MEMORY(names_add_printf(&builder->variables, "%s=%s cc %s", variable, builder->self,
-                                        chosen),
-                       builder->error);
-    }
+    TRY(support_path(&stand_ins, STAND_INS, error));
+    SCOPED_FREE char *self = absolute_path("/proc/self/exe");
+    SCOPED_FREE char *link = path_join(build->base.collector->session->folder, "culprit");
+    TRY_MEMORY(self && link, error);
+    /* No quoting of $CC suits both Make and CMake. */
+    const bool needs_link = strpbrk(self, " \t'\"$;&()");
+    if (needs_link && symlink(self, link) != 0 && errno != EEXIST)
+        return fail_system(error, "create", link);
+    const char *const compilers[] = {getenv("CC"), getenv("CXX")};
+    TRY_MEMORY(add_redirection(&build->variables, stand_ins, needs_link ? link : self, compilers),
+               error);
     return CULPRIT_OK;
-}
-
-static bool list_all_objects(struct names *paths, const struct recipe *recipe)
-{
-    return list_objects(paths, working_folder(recipe)) &&
-           (!recipe->build_folder || list_objects(paths, recipe->build_folder));
 }
 
 /* SIR's Makefiles add .exe to the name of the program. */
@@ -208,69 +158,100 @@ static culprit_status find_private_program(struct native_build *build, const str
                       recipe->command, recipe->program, recipe->program);
 }
 
-static culprit_status run_command(struct builder *builder)
+static culprit_status outdate_products(struct native_build *build, culprit_error *error)
 {
-    const struct recipe *recipe = builder->recipe;
-    SCOPED(backdating_undo) struct backdating backdating = {0};
-    SCOPED_NAMES(old);
-    if (!recipe->private_folder) {
-        /* Before the build changes the user's files itself. */
-        worker_pool_report_changed_files(builder->pool);
-        builder->pool->generation++;
+    const struct recipe *recipe = build->base.recipe;
+    struct worker_pool *pool = pool_of(build->base.collector);
+    if (recipe->private_folder) {
+        TRY_MEMORY(backdate_products(recipe->private_folder), error);
+        return remove_private_programs(recipe, error);
     }
-    TRY(redirect_compilers(builder));
-    TRY_MEMORY(add_words(&builder->arguments, "-c", recipe->command), builder->error);
-    TRY_MEMORY(list_all_objects(&old, recipe), builder->error);
-    if (recipe->private_folder)
-        TRY(remove_private_programs(recipe, builder->error));
-    else if (recipe->program)
-        TRY_MEMORY(add_words(&old, recipe->program), builder->error);
-    for (size_t i = 0; i < names_count(&old); i++)
-        TRY_MEMORY(backdating_add(&backdating, names_at(&old, i)), builder->error);
-    const culprit_status status = execute(builder, "/bin/sh", recipe->command);
-    TRY_MEMORY(list_all_objects(&builder->new_objects, recipe), builder->error);
+    /* Before the build changes the user's files itself. */
+    worker_pool_report_changed_files(pool);
+    pool->generation++;
+    SCOPED_NAMES(folders);
+    TRY_MEMORY(add_words(&folders, ".", recipe->build_folder), error);
+    return backdater_begin(&build->backdater, &folders, recipe->program, build->journal_path,
+                           error);
+}
+
+static culprit_status run_command(struct native_build *build, culprit_error *error)
+{
+    const struct recipe *recipe = build->base.recipe;
+    SCOPED_NAMES(words);
+    TRY_MEMORY(add_words(&words, "/bin/sh", "-c", recipe->command), error);
+    TRY(redirect_compilers(build, error));
+    TRY(outdate_products(build, error));
+    const culprit_status status =
+        step_run(build, &words, recipe->private_folder ? recipe->private_folder : ".",
+                 recipe->command, error);
+    backdater_end_build(&build->backdater);
     return status;
 }
 
-/* Configuration tries out programs that are none of the user's concern. */
-static bool is_about_a_trial(struct span text)
+static bool file_has_text(const char *path, const char *text)
 {
-    return span_contains(text, "CMakeScratch") || span_contains(text, "CMakeTmp") ||
-           span_contains(text, "CompilerId") || span_contains(text, "conftest") ||
-           span_contains(text, "meson-private");
+    SCOPED_BUFFER(bytes);
+    return read_whole_file(&bytes, path, GIB, NULL) == CULPRIT_OK &&
+           span_contains(buffer_span(&bytes), text);
 }
 
-static culprit_status read_journal(struct builder *builder)
+/* The journal knows nothing of ar. An archive of this build's may hold only code that is left out.
+ */
+static bool has_probes_or_is_ours(const struct native_build *build, const char *archive)
 {
-    SCOPED_BUFFER(text);
-    SCOPED_NAME_SET(made);
-    TRY(read_whole_file(&text, builder->journal, SIZE_MAX, builder->error));
-    bool has_warned = false;
-    for (struct span rest = span_of(buffer_text(&text)); rest.size;) {
-        struct span fields = span_next_field(&rest, '\n');
-        const struct span event = span_next_field(&fields, '\t');
-        if (is_about_a_trial(fields))
+    SCOPED_FREE char *folder = folder_of(archive);
+    for (struct event event = {0}; folder && journal_next(&event, &build->journal);)
+        if (span_is(event.name, EVENT_MADE) && span_ends_with(event.fields, ".o") &&
+            span_starts_with(event.fields, folder) && build->base.recipe->scope.kind)
+            return true;
+    return file_has_text(archive, "culprit_attach");
+}
+
+static culprit_status warn_of_stale_input(const struct native_build *build, culprit_error *error)
+{
+    SCOPED_NAME_SET(seen);
+    for (struct event event = {0}; journal_next(&event, &build->journal);)
+        if (span_is(event.name, EVENT_MADE))
+            TRY_MEMORY(name_set_add(&seen, event.fields) != NAME_NOT_FOUND, error);
+    for (struct event event = {0}; journal_next(&event, &build->journal);) {
+        const size_t known = names_count(&seen.names);
+        if (!span_is(event.name, EVENT_LINKED) || span_starts_with(event.fields, "/usr/") ||
+            name_set_add(&seen, event.fields) != known)
             continue;
-        if (span_is(event, EVENT_MADE)) {
-            TRY_MEMORY(name_set_add(&made, fields) != NAME_NOT_FOUND, builder->error);
-        } else if (span_is(event, EVENT_COMPILED)) {
-            TRY_MEMORY(names_add(&builder->build->compiled, fields), builder->error);
-        } else if (span_is(event, EVENT_WARNING)) {
-            session_warn(builder->session, "%.*s", (int)fields.size, fields.data);
-        } else if (!has_warned && !span_starts_with(fields, "/usr/") &&
-                   name_set_find(&made, fields) == NAME_NOT_FOUND) {
-            has_warned = true;
-            session_warn(builder->session,
-                         "%.*s was not compiled by this build, so it may have no probes; make "
-                         "--build clean first",
-                         SPAN_ARGS(fields));
-        }
+        const char *path = names_at(&seen.names, known);
+        if (strcmp(path_ending(path), ".a") == 0 && has_probes_or_is_ours(build, path))
+            continue;
+        session_warn(build->base.collector->session,
+                     "%s was not compiled by this build, so it may have no probes; make --build "
+                     "clean first",
+                     path);
+        break;
     }
-    for (size_t i = 0; i < names_count(&made.names); i++)
-        backdate(names_at(&made.names, i));
-    for (size_t i = 0; i < names_count(&builder->new_objects); i++)
-        backdate(names_at(&builder->new_objects, i));
     return CULPRIT_OK;
+}
+
+culprit_status take_journal(struct native_build *build, culprit_error *error)
+{
+    const struct project *project = build->base.recipe->project;
+    TRY(journal_read(&build->journal, build->journal_path, error));
+    for (struct event event = {0}; journal_next(&event, &build->journal);) {
+        SCOPED_BUFFER(text);
+        if (span_is(event.name, EVENT_LEFT_OUT)) {
+            const struct span path = span_next_field(&event.fields, '\t');
+            const unsigned role = event.fields.size ? (unsigned)(event.fields.data[0] - '0') : 0;
+            TRY_MEMORY(name_set_add(&build->base.left_out[role % CODE_ROLES], path) !=
+                           NAME_NOT_FOUND,
+                       error);
+        } else if (span_is(event.name, EVENT_WARNING) && project) {
+            put_relative_to(&text, event.fields, project->copy);
+        } else if (span_is(event.name, EVENT_WARNING)) {
+            buffer_append(&text, event.fields.data, event.fields.size);
+        }
+        if (text.size)
+            session_warn(build->base.collector->session, "%s", buffer_text(&text));
+    }
+    return project ? CULPRIT_OK : warn_of_stale_input(build, error);
 }
 
 static culprit_status find_named_program(struct native_build *build, const char *name,
@@ -291,21 +272,39 @@ static culprit_status find_named_program(struct native_build *build, const char 
     return CULPRIT_OK;
 }
 
-static bool can_serve(const char *program)
+static culprit_status examine_program(struct native_build *build, culprit_error *error)
 {
+    struct target *target = &build->target;
     SCOPED_BUFFER(bytes);
-    return read_whole_file(&bytes, program, GIB, NULL) == CULPRIT_OK &&
-           span_starts_with(span_of(bytes.data), "\177ELF") &&
-           memmem(bytes.data, bytes.size, SERVER_VARIABLE, sizeof SERVER_VARIABLE);
+    if (read_whole_file(&bytes, target->program, GIB, NULL) != CULPRIT_OK)
+        return CULPRIT_OK;
+    const struct span program = buffer_span(&bytes);
+    target->can_serve = span_starts_with(program, "\177ELF") &&
+                        span_contains(program, SERVER_VARIABLE) &&
+                        !span_contains(program, NEEDS_SPAWNING);
+    /* One that is compiled from sources is nowhere that its name leads to. */
+    target->is_on_path = names_count(&build->base.recipe->sources) &&
+                         (span_contains(program, "execvp") || span_contains(program, "execlp"));
+    if (!target->is_on_path)
+        return CULPRIT_OK;
+    SCOPED_FREE char *folder = path_join(target->folder, PROGRAM_LINKS);
+    SCOPED_FREE char *link = folder ? path_join(folder, build->base.name) : NULL;
+    TRY_MEMORY(link, error);
+    TRY(make_folders(folder, error));
+    return symlink(target->program, link) == 0 ? CULPRIT_OK : fail_system(error, "create", link);
 }
 
 static const char *probing_advice(const struct recipe *recipe)
 {
+    if (recipe->project)
+        return "the build must call its compiler through the PATH, as cc, gcc or clang, and "
+               "--include "
+               "brings back code that was left out";
     if (names_count(&recipe->sources))
         return "check that the sources define functions, and that --probes matches them";
     if (recipe->command)
         return "the build must call cc, gcc or clang from the PATH, or be given CC='culprit cc "
-               "COMPILER'; CMake needs a fresh build folder, and scripts must keep the environment";
+               "COMPILER'; CMake needs a fresh build folder";
     return "add --build with the command that builds it, or build it with CC='culprit cc'";
 }
 
@@ -319,39 +318,38 @@ culprit_status native_build(struct build **out, struct collector *collector,
         .collector = collector, .recipe = recipe, .probing_advice = probing_advice(recipe)};
     *out = &build->base;
 
-    SCOPED(builder_release)
-    struct builder builder = {
-        .build = build,
-        .session = collector->session,
-        .pool = pool_of(collector),
-        .recipe = recipe,
-        .error = error,
-    };
     TRY(session_new_folder(collector->session, &build->target.folder, &build->target.number,
                            error));
     TRY(make_registry(&build->target, error));
+    if (recipe->project) {
+        TRY(build_project(build, plan, error));
+        return take_journal(build, error);
+    }
     if (names_count(&recipe->sources) || recipe->command) {
-        TRY(write_plan(&builder, plan));
-        const culprit_status status =
-            recipe->command ? run_command(&builder) : compile_sources(&builder);
-        TRY(read_journal(&builder));
-        TRY(status);
+        TRY(write_plan(build, plan, error));
+        TRY(recipe->command ? run_command(build, error) : compile_sources(build, error));
+        TRY(take_journal(build, error));
     }
     if (recipe->private_folder)
         TRY(find_private_program(build, recipe, error));
     else if (recipe->program)
         TRY(find_named_program(build, recipe->program, error));
-    build->target.can_serve = build->target.program && can_serve(build->target.program);
-    return CULPRIT_OK;
+    return build->target.program ? examine_program(build, error) : CULPRIT_OK;
 }
 
 void native_build_free(struct native_build *build)
 {
+    backdater_end_tests(&build->backdater);
     if (build->target.registry)
         munmap(build->target.registry, sizeof *build->target.registry);
     scratch_folder_remove(&build->target.folder);
+    scratch_folder_remove(&build->mutants_folder);
     free(build->target.program);
     free(build->files.items);
-    names_release(&build->compiled);
+    free(build->plan_path);
+    free(build->journal_path);
+    names_release(&build->variables);
+    plan_release(&build->rules);
+    journal_release(&build->journal);
     free(build);
 }

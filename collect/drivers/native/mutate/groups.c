@@ -58,7 +58,12 @@ culprit_status native_build_mutants(struct build **out, const struct build *orig
     TRY(session_new_folder(original->collector->session, &folder, &number, error));
     SCOPED_PLAN(plan);
     plan.counts_loops = true;
-    if (group->probes_lines)
+    /* With other rules, a private copy would compile every source again, and not only the mutated.
+     */
+    const bool is_project = original->recipe->project;
+    if (is_project)
+        TRY(plan_add_rules(&plan, &((const struct native_build *)original)->rules, error));
+    else if (group->probes_lines)
         TRY(plan_add(&plan, ONLY(CRITERION_LINE), NULL, NULL, error));
     if (group->count > 1)
         schema_choose_members(group);
@@ -70,10 +75,13 @@ culprit_status native_build_mutants(struct build **out, const struct build *orig
 
     struct recipe quiet = *original->recipe;
     quiet.hides_failure = true;
+    quiet.records_stacks &= is_project;
     const culprit_status status = native_build(out, original->collector, &quiet, &plan, error);
     if (*out) {
         (*out)->recipe = original->recipe;
         ((struct native_build *)*out)->target.may_rewind = group->count > 1;
+        /* A test command may compile too. */
+        ((struct native_build *)*out)->mutants_folder = TAKE(folder);
     }
     return status;
 }

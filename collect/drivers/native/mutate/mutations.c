@@ -1,14 +1,21 @@
 #include "collect/drivers/native/mutate/mutations.h"
 
+#include "base/paths.h"
 #include "collect/drivers/native/build/build.h"
 #include "collect/drivers/native/mutate/operators.h"
+#include "collect/drivers/native/mutate/switches.h"
+
+#include <unistd.h>
 
 static bool can_be_mutated(const struct c_file *file, const struct node *function)
 {
     const struct node *body = node_body(function);
     const struct source *source = &file->source;
     if (function->kind != NODE_FUNCTION || !body || source->code[body->start] != '{' ||
-        function->name_start >= body->start ||
+        function->name_start >= body->start)
+        return false;
+    /* A copy needs a name of its own, which a macro's cannot be given. */
+    if (!file->is_switched_in_place &&
         strncmp(source->code + function->name_start, function->name, strlen(function->name)) != 0)
         return false;
     for (size_t i = 0; i < file->syntax.errors.count; i++)
@@ -18,9 +25,18 @@ static bool can_be_mutated(const struct c_file *file, const struct node *functio
     return true;
 }
 
-static int compare_texts(const void *a, const void *b)
+/* Each of the others would cost a build of every unit that has the file. */
+static void keep_switchable(struct mutations *mutations, size_t first)
 {
-    return compare_naturally(*(const char *const *)a, *(const char *const *)b);
+    size_t kept = first;
+    for (size_t i = first; i < mutations->all.count; i++) {
+        struct mutation *mutation = &mutations->all.items[i];
+        if (can_be_switched(&(struct mutant){.mutations = {mutation}, .order = 1}))
+            mutations->all.items[kept++] = *mutation;
+        else
+            free(mutation->replacement);
+    }
+    mutations->all.count = kept;
 }
 
 static culprit_status mutate_file(struct mutations *mutations, const struct c_file *file,
@@ -37,10 +53,43 @@ static culprit_status mutate_file(struct mutations *mutations, const struct c_fi
                      file->spelling, source_line_at(&file->source, first->offset)->number,
                      first->message);
     }
-    EACH_CHILD (function, &file->syntax.root)
-        if (can_be_mutated(file, function))
-            TRY_MEMORY(mutate_function(mutations, file, function, lines, operators), error);
+    const size_t first = mutations->all.count;
+    uint32_t done = 0; /* a file that includes itself has its functions twice */
+    EACH_CHILD (function, &file->syntax.root) {
+        if (function->start < done || !can_be_mutated(file, function))
+            continue;
+        TRY_MEMORY(mutate_function(mutations, file, function, lines, operators), error);
+        done = function->end;
+    }
+    if (file->is_switched_in_place)
+        keep_switchable(mutations, first);
     return CULPRIT_OK;
+}
+
+static int compare_spans(struct span a, struct span b)
+{
+    const int order = memcmp(a.data, b.data, MIN(a.size, b.size));
+    return order ? order : COMPARE(a.size, b.size);
+}
+
+/* The file's own compilation if it has one, and else the first that read it. Parallel builds
+ * compile in any order, so that is by their text. Empty if there is none. */
+static struct span find_compilation(bool *is_shared, const struct journal *journal,
+                                    const char *path)
+{
+    struct span best = span_of("");
+    *is_shared = false;
+    for (struct event event = {0}; journal_next(&event, journal);) {
+        if (!span_is(event.name, EVENT_READ) || !span_is(event.fields, path))
+            continue;
+        const bool is_own = span_is(first_field(event.compiled), path);
+        const bool best_is_own = span_is(first_field(best), path);
+        *is_shared |= !is_own;
+        if (!best.size ||
+            (is_own != best_is_own ? is_own : compare_spans(event.compiled, best) < 0))
+            best = event.compiled;
+    }
+    return best;
 }
 
 culprit_status native_find_mutations(struct mutations *mutations, struct build *build,
@@ -48,21 +97,18 @@ culprit_status native_find_mutations(struct mutations *mutations, struct build *
                                      culprit_error *error)
 {
     struct native_build *native = (struct native_build *)build;
-    /* Parallel builds compile in any order. */
-    const size_t count = names_count(&native->compiled);
-    SCOPED_FREE const char **compiled = allocate(count, sizeof *compiled);
-    TRY_MEMORY(compiled, error);
-    for (size_t i = 0; i < count; i++)
-        compiled[i] = names_at(&native->compiled, i);
-    sort_array(compiled, count, sizeof *compiled, compare_texts);
-
-    for (size_t i = 0; i < count; i++) {
-        const struct span path = {compiled[i], strcspn(compiled[i], "\t")};
-        const bool is_repeat = i && strncmp(compiled[i - 1], compiled[i], path.size + 1) == 0;
-        if (is_repeat || name_set_find(&lines->texts, path) == NAME_NOT_FOUND)
+    for (size_t i = 0; i < lines->all.count; i++) {
+        if (i && lines->all.items[i].file == lines->all.items[i - 1].file)
+            continue;
+        const char *path = components_text(lines, lines->all.items[i].file);
+        bool is_shared;
+        const struct span compilation = find_compilation(&is_shared, &native->journal, path);
+        /* A grammar's lines reach the compiler only through #line. */
+        if (!compilation.size || is_among(path_ending(path), ".y .yy .l .ll .re .rl .in") ||
+            access(path, R_OK) != 0)
             continue;
         SCOPED(c_file_drop) struct c_file *file = NULL;
-        TRY(c_file_new(&file, span_of(compiled[i]), error));
+        TRY(c_file_new(&file, path, compilation, is_shared, error));
         TRY_MEMORY(vector_push(&native->files, file), error);
         TRY(mutate_file(mutations, TAKE(file), lines, operators, build->collector->session, error));
     }

@@ -162,7 +162,10 @@ static void mutate_literal(struct mutator *mutator, const struct node *node)
 {
     const struct span text = source_span(mutator->source, node->start, node->end);
     uint64_t value;
-    if (span_to_number(text, &value) && value < INT32_MAX && (text.data[0] != '0' || !value)) {
+    if (node->kind == NODE_LITERAL && (span_is(text, "true") || span_is(text, "false"))) {
+        REPLACE(OPERATOR_LCO, node, text.data[0] == 't' ? "false" : "true");
+    } else if (span_to_number(text, &value) && value < INT32_MAX &&
+               (text.data[0] != '0' || !value)) {
         REPLACE(OPERATOR_LCO, node, "%d", (int)value + 1);
         REPLACE(OPERATOR_LCO, node, value ? "%d" : "(%d)", (int)value - 1);
     } else if (node->is_number && !span_contains(text, "(")) {

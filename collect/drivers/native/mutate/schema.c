@@ -12,6 +12,8 @@ enum { SHARED_FUNCTION_BYTES_MIN = 1500 };
 bool can_be_copied(const struct mutant *mutant)
 {
     for (size_t i = 0; i < mutant->order; i++) {
+        if (c_file_of(mutant->mutations[i])->is_switched_in_place)
+            return can_be_switched(mutant);
         const struct source *source = &c_file_of(mutant->mutations[i])->source;
         const struct node *function = function_of(mutant->mutations[i]);
         if (function->is_variadic ||
@@ -26,6 +28,8 @@ bool can_be_copied(const struct mutant *mutant)
 bool shares_a_copy(const struct mutant *mutant, bool probes_lines)
 {
     const struct node *function = function_of(mutant->mutations[0]);
+    if (c_file_of(mutant->mutations[0])->is_switched_in_place)
+        return true;
     return !probes_lines && function->end - function->start >= SHARED_FUNCTION_BYTES_MIN &&
            can_be_switched(mutant);
 }
@@ -34,7 +38,9 @@ void schema_choose_members(struct mutant_group *group)
 {
     for (size_t i = 0; i < group->count; i++) {
         group->members[i].needs_own_build = !can_be_copied(&group->mutants[i]);
-        group->members[i].is_scouted = can_be_scouted(&group->mutants[i]);
+        group->members[i].is_scouted =
+            !c_file_of(group->mutants[i].mutations[0])->is_switched_in_place &&
+            can_be_scouted(&group->mutants[i]);
     }
 }
 
@@ -198,12 +204,31 @@ static uint32_t after_byte_order_mark(const struct c_file *file)
     return span_starts_with(buffer_span(&file->source.text), "\xef\xbb\xbf") ? 3 : 0;
 }
 
-static culprit_status write_draft(const char *path, struct schema_draft *draft,
-                                  bool is_for_checking, culprit_error *error)
+static culprit_status put_switches_in_place(struct schema_draft *draft, bool is_for_checking,
+                                            culprit_error *error)
+{
+    const struct c_file *file = draft->file;
+    SCOPED_FREE insertions switches = {0};
+    for (size_t i = 0; i < draft->group->count; i++) {
+        const struct group_member *member = &draft->group->members[i];
+        const struct mutant *mutant = &draft->group->mutants[i];
+        if (!member->is_invalid && !member->needs_own_build &&
+            c_file_of(mutant->mutations[0]) == file)
+            TRY_MEMORY(add_switch(&switches, mutant, i), error);
+    }
+    /* The compiler gets the real one with the probes. */
+    buffer_append_text(&draft->text,
+                       is_for_checking ? OUR_OWN "extern long *__culprit_state;" : OUR_OWN);
+    draft_put_with_insertions(draft, after_byte_order_mark(file), (uint32_t)file->source.text.size,
+                              &switches);
+    return CULPRIT_OK;
+}
+
+static culprit_status put_with_copies(struct schema_draft *draft, bool is_for_checking,
+                                      culprit_error *error)
 {
     const struct c_file *file = draft->file;
     uint32_t copied = after_byte_order_mark(file);
-    draft->text.size = draft->parts.count = 0;
     buffer_append_text(&draft->text, OUR_OWN "static long *__culprit_state;");
     EACH_CHILD (function, &file->syntax.root) {
         SCOPED(copies_release) struct copies copies = {.draft = draft, .function = function};
@@ -216,6 +241,17 @@ static culprit_status write_draft(const char *path, struct schema_draft *draft,
         copied = function->end;
     }
     draft_put_source(draft, copied, (uint32_t)file->source.text.size, NULL);
+    return CULPRIT_OK;
+}
+
+static culprit_status write_draft(const char *path, struct schema_draft *draft,
+                                  bool is_for_checking, culprit_error *error)
+{
+    draft->text.size = draft->parts.count = 0;
+    if (draft->file->is_switched_in_place)
+        TRY(put_switches_in_place(draft, is_for_checking, error));
+    else
+        TRY(put_with_copies(draft, is_for_checking, error));
     buffer_append_char(&draft->text, '\n');
     return write_whole_file(path, &draft->text, error);
 }
@@ -243,8 +279,8 @@ culprit_status schema_write(const char *path, const struct c_file *file, struct 
     SCOPED(source_release) struct source source = {0};
     SCOPED(syntax_release) struct syntax syntax = {0};
     TRY(source_read(&source, path, false, error));
-    const struct parsing parsing = {
-        .path = file->base.path, .flags = &file->flags, .wants_only_errors = true};
+    struct parsing parsing = c_file_parsing(file);
+    parsing.wants_only_errors = true;
     TRY(syntax_parse(&syntax, &source, &parsing, error));
     for (size_t i = 0; i < syntax.errors.count; i++)
         blame_error(&draft, syntax.errors.items[i].offset);
@@ -255,6 +291,7 @@ culprit_status schema_write_in_place(const char *path, const struct c_file *file
                                      const struct mutant *mutant, culprit_error *error)
 {
     SCOPED(schema_draft_release) struct schema_draft draft = {.file = file};
+    buffer_append_text(&draft.text, OUR_OWN);
     draft_put_source(&draft, after_byte_order_mark(file), (uint32_t)file->source.text.size, mutant);
     buffer_append_char(&draft.text, '\n');
     return write_whole_file(path, &draft.text, error);

@@ -8,7 +8,8 @@
  * of the original, so that its probes and __LINE__ are the same.
  *
  * A long function also has one copy that many mutants share (switches.h), and any function may have
- * one for the scout (scout.h).
+ * one for the scout (scout.h). In C++ and in headers, nothing is copied: the switches go into the
+ * function itself.
  *
  * One copy that does not compile would spoil the build for all. So libclang reads the source first,
  * and the copies that it finds errors in are left out. */

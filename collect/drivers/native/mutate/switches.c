@@ -29,15 +29,20 @@ static const struct node *find_unit(const struct mutation *mutation)
     /* Its arms would have to share a type, and the cases are converted to that. */
     if (owner->kind == NODE_SWITCH)
         return NULL;
-    /* A scalar's initializer may be in braces too. */
-    const bool is_value = owner->kind == NODE_VARIABLE && (owner->is_number || owner->is_pointer) &&
-                          c_file_of(mutation)->source.code[unit->start] != '{';
+    /* A scalar's initializer may be in braces too. One that is constexpr would never be switched.
+     */
+    const bool is_value =
+        owner->kind == NODE_VARIABLE && (owner->is_number || owner->is_pointer) &&
+        !has_word(source_span(&c_file_of(mutation)->source, owner->start, unit->start),
+                  "constexpr") &&
+        c_file_of(mutation)->source.code[unit->start] != '{';
     return unit->role != ROLE_NONE || is_value ? unit : NULL;
 }
 
-static bool is_in_expression(const struct node *node)
+/* As GNU C allows. A lambda's statements are too, but do no harm. */
+static bool is_in_expression(const struct mutation *mutation, const struct node *node)
 {
-    for (node = node->parent; node; node = node->parent)
+    for (node = node->parent; node && !c_file_of(mutation)->is_cxx; node = node->parent)
         if (node_is_expression(node))
             return true;
     return false;
@@ -47,7 +52,7 @@ bool can_be_switched(const struct mutant *mutant)
 {
     const struct mutation *mutation = mutant->mutations[0];
     const struct node *unit = mutant->order == 1 ? find_unit(mutation) : NULL;
-    if (!unit || is_in_expression(unit))
+    if (!unit || is_in_expression(mutation, unit))
         return false;
     const struct source *source = &c_file_of(mutation)->source;
     const uint32_t end = MAX(unit->end, mutation->end);
@@ -58,8 +63,10 @@ bool can_be_switched(const struct mutant *mutant)
 static void put_test(struct schema_draft *draft, const char *before,
                      const struct insertion *insertion, const char *after)
 {
-    buffer_printf(&draft->text, "%s__culprit_state[0] == %zu%s", before, insertion->mutant + 1,
-                  after);
+    const char *unless_constant =
+        draft->file->is_cxx ? "!__builtin_is_constant_evaluated() && " : "";
+    buffer_printf(&draft->text, "%s%s__culprit_state[0] == %zu%s", before, unless_constant,
+                  insertion->mutant + 1, after);
 }
 
 static void put_mutated_unit(struct schema_draft *draft, const struct insertion *insertion)
@@ -98,10 +105,18 @@ static void put_moved_statement(struct schema_draft *draft, const struct inserti
 static void put_conversion(struct schema_draft *draft, const struct insertion *insertion)
 {
     const struct node *node = insertion->node;
-    if (node->parent->kind == NODE_VARIABLE)
-        buffer_printf(&draft->text, "(__typeof__(%s))(", node->parent->name);
-    else
+    const struct source *source = &draft->file->source;
+    const struct node *owner = node->parent;
+    if (owner->kind == NODE_VARIABLE &&
+        has_word(source_span(source, owner->start, node->start), "auto")) {
+        buffer_append_text(&draft->text, "(__typeof__(");
+        draft_put_source(draft, node->start, node->end, NULL);
+        buffer_append_text(&draft->text, "))(");
+    } else if (owner->kind == NODE_VARIABLE) {
+        buffer_printf(&draft->text, "(__typeof__(%s))(", owner->name);
+    } else {
         buffer_append_text(&draft->text, node->role == ROLE_CONDITION ? "!!(" : "(void)(");
+    }
 }
 
 static void put_open(struct schema_draft *draft, const struct insertion *insertion)

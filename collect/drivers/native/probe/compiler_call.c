@@ -101,6 +101,7 @@ bool compiler_call_parse(struct compiler_call *call, bool compiler_is_cxx, char 
         else if (kind == WORD_MODE)
             call->mode = word;
         call->has_inputs |= word[0] == '@';
+        call->has_debug_flag |= span_starts_with(span_of(word), "-g") && strcmp(word, "-g0") != 0;
         call->makes_no_code |= is_among(word, "-E -M -MM -fsyntax-only -###");
         call->makes_library |= is_among(word, "-shared --shared");
         call->lacks_libc |= is_among(word, "-r -nostdlib -nodefaultlibs -nostartfiles -nolibc");
@@ -123,4 +124,11 @@ bool compiler_call_pick(struct names *out, const struct compiler_call *call, uns
         if ((kinds & KIND(call->kinds[i])) && !names_add(out, span_of(call->words[i])))
             return false;
     return true;
+}
+
+char *compiler_call_output(const struct compiler_call *call, const char *source)
+{
+    if (call->output || !call->mode)
+        return span_copy(span_of(call->output ? call->output : "a.out"));
+    return path_with_ending(base_name(source), strcmp(call->mode, "-S") == 0 ? ".s" : ".o");
 }

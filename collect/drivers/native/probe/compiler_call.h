@@ -27,7 +27,7 @@ struct compiler_call {
     enum word_kind *kinds; /* an option's value has the option's kind */
     const char *output;    /* NULL if it is implied */
     const char *mode;      /* NULL when linking */
-    bool makes_no_code, makes_library, lacks_libc, has_inputs;
+    bool makes_no_code, makes_library, lacks_libc, has_inputs, has_debug_flag;
     bool wants_dependencies, names_dependency_file, names_dependency_target;
 };
 
@@ -38,6 +38,9 @@ void compiler_call_release(struct compiler_call *call);
 /* Appends the words of a set of kinds. */
 MUST_CHECK bool compiler_call_pick(struct names *out, const struct compiler_call *call,
                                    unsigned kinds);
+
+/* The file that it makes of a source. NULL if memory ran out. */
+MUST_CHECK char *compiler_call_output(const struct compiler_call *call, const char *source);
 
 static inline bool is_source_word(enum word_kind kind)
 {

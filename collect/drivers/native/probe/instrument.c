@@ -1,26 +1,28 @@
 #include "collect/drivers/native/probe/instrument.h"
 
+#include "collect/drivers/native/probe/frameworks.h"
+#include "collect/drivers/native/probe/prelude.h"
 #include "collect/process/server/protocol.h"
 
 #include <inttypes.h>
-#include <stddef.h>
 #include <stdio.h>
-#include <xxhash.h>
 
 enum numbered { NUMBERED_BLOCK, NUMBERED_BRANCH, NUMBERED_CONDITION, NUMBERED_CASE, NUMBERED };
 
 /* The tree is walked in source order, and the text is copied as far as each insertion. */
 struct rewriter {
+    const struct unit *unit;
     const struct source *source;
     const struct plan *plan;
     bool is_cxx, is_cxx11;
     struct buffer out;
     uint32_t copied;
+    size_t next_mark;
 
     struct name_set probes; /* equal ones share a byte */
     struct buffer key, table;
     uint32_t table_file;
-    bool table_has_function, failed;
+    bool table_has_function, needs_spawning, failed;
 
     /* Of the function being rewritten. */
     struct span function;
@@ -38,13 +40,26 @@ static void rewriter_release(struct rewriter *rewriter)
     name_set_release(&rewriter->probes);
 }
 
-static void insert(struct rewriter *rewriter, uint32_t offset, const char *text)
+static void copy_up_to(struct rewriter *rewriter, uint32_t offset)
 {
     if (offset > rewriter->copied) {
         buffer_append(&rewriter->out, rewriter->source->text.data + rewriter->copied,
                       offset - rewriter->copied);
         rewriter->copied = offset;
     }
+}
+
+/* A mark at the same offset comes after the text, which may be a whole statement. */
+static void insert(struct rewriter *rewriter, uint32_t offset, const char *text)
+{
+    const struct edits *marks = &rewriter->unit->marks;
+    while (rewriter->next_mark < marks->all.count &&
+           marks->all.items[rewriter->next_mark].offset < offset) {
+        const struct edit *mark = &marks->all.items[rewriter->next_mark++];
+        copy_up_to(rewriter, mark->offset);
+        buffer_append_text(&rewriter->out, names_at(&marks->texts, mark->text));
+    }
+    copy_up_to(rewriter, offset);
     buffer_append_text(&rewriter->out, text);
 }
 
@@ -197,7 +212,7 @@ static void walk_conditions(struct rewriter *rewriter, const struct node *node, 
 static void walk_decision(struct rewriter *rewriter, const struct node *node,
                           const struct node *if_true, const struct node *if_false)
 {
-    if (node->is_constant)
+    if (node->is_constant || node->is_vector)
         return;
     const struct choice choice = {
         .criterion = CRITERION_BRANCH,
@@ -305,9 +320,11 @@ static void put_case_probes(struct rewriter *rewriter, const struct node *node)
 static void put_loop_count(struct rewriter *rewriter, const struct node *node)
 {
     const bool is_loop_body = node->role == ROLE_BODY && node->parent->kind >= NODE_WHILE;
-    if (rewriter->plan->counts_loops && !rewriter->is_cxx &&
-        (is_loop_body || node->kind == NODE_GOTO))
-        insert(rewriter, node->start, " if(--__culprit_state[1]<0)__builtin_trap();else ");
+    if (!rewriter->plan->counts_loops || !(is_loop_body || node->kind == NODE_GOTO))
+        return;
+    insert(rewriter, node->start,
+           rewriter->is_cxx ? " if(!__builtin_is_constant_evaluated()&&" : " if(");
+    buffer_append_text(&rewriter->out, "--__culprit_state[1]<0)__builtin_trap();else ");
 }
 
 /* Updates the stack_use of protocol.h. It calls nothing, so that frames stay as they were. */
@@ -321,13 +338,26 @@ static void put_stack_check(struct rewriter *rewriter)
                            "if(__culprit_stack[1]-" FRAME ">__culprit_stack[2])__builtin_trap();}");
 }
 
+/* A pragma, such as OpenMP's, needs its statement next and in a fixed form. With collapse(), that
+ * goes for the loops directly inside it too. */
+static bool is_governed_by_pragma(const struct source *source, const struct node *node)
+{
+    const struct source_line *line = source_line_at(source, node->start);
+    if (line->follows_pragma && source_skip(source, line->offset) == node->start)
+        return true;
+    const struct node *outer = node->parent;
+    if (node->kind == NODE_COMPOUND && node->first == node->last && node->first)
+        node = node->first;
+    else if (outer->kind == NODE_COMPOUND && outer->first == outer->last)
+        outer = outer->parent;
+    return node->kind == NODE_FOR && outer->kind == NODE_FOR &&
+           is_governed_by_pragma(source, outer);
+}
+
 static void walk_statement(struct rewriter *rewriter, const struct node *node)
 {
-    /* A pragma, such as OpenMP's, needs its statement next and in a fixed form. */
-    const struct source_line *line = source_line_at(rewriter->source, node->start);
     const bool is_pragma = rewriter->source->code[node->start] == ' ';
-    const bool follows_pragma =
-        line->follows_pragma && source_skip(rewriter->source, line->offset) == node->start;
+    const bool follows_pragma = is_governed_by_pragma(rewriter->source, node);
     if (is_pragma) {
         EACH_CHILD (child, node)
             walk_statement(rewriter, child);
@@ -383,6 +413,26 @@ static void walk(struct rewriter *rewriter, const struct node *node)
     }
 }
 
+static bool is_test_code(const struct unit *unit, const struct node *function)
+{
+    for (size_t i = 0; i < unit->test_functions.count; i++)
+        if (unit->test_functions.items[i] == function->start)
+            return true;
+    return unit_file_at(unit, function->name_start)->left_out_as ||
+           (unit->plan->scope.kind && is_made_by_framework(function->name));
+}
+
+/* A fork server would call the program's own version of a function that the server uses. And a
+ * constructor that reads the arguments would see the server's. */
+static bool rules_out_server(const struct source *source, const struct node *function)
+{
+    struct span name = span_of(function->name);
+    span_skip_prefix(&name, "__wrap_");
+    const struct span head = source_span(source, function->start, function->name_start);
+    return is_among(name.data, SERVER_FUNCTIONS) ||
+           (span_contains(head, "constructor") && function->first->kind == NODE_PARAMETER);
+}
+
 static void rewrite_function(struct rewriter *rewriter, const struct node *function)
 {
     const struct source *source = rewriter->source;
@@ -393,6 +443,10 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
         (rewriter->is_cxx11 &&
          has_word(source_span(source, function->start, body ? body->start : function->end),
                   "constexpr")))
+        return;
+    if (body && function->name_start >= function->start && !rewriter->plan->has_no_server)
+        rewriter->needs_spawning |= rules_out_server(source, function);
+    if (is_test_code(rewriter->unit, function))
         return;
     char *mark = strstr(function->name, COPY_MARK);
     if (mark)
@@ -412,7 +466,7 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
             walk(rewriter, child);
     if (!body)
         return;
-    insert(rewriter, body->start + 1, "(void)(");
+    insert(rewriter, source_skip_local_labels(source, body->start + 1), "(void)(");
     rewriter->in_body = true;
     put_entry_probes(rewriter);
     put_line_probe(rewriter, function->name_start);
@@ -433,56 +487,51 @@ static void rewrite_function(struct rewriter *rewriter, const struct node *funct
         insert(rewriter, body->end - 1, "return 0;");
 }
 
-/* Until the unit is attached, and always outside a test run, its probes go to a spare array. */
-static void put_unit(struct buffer *out, struct rewriter *rewriter)
+static void put_unit(struct buffer *out, struct rewriter *rewriter, bool has_probes)
 {
-    const size_t count = names_count(&rewriter->probes.names);
-    const struct span table = span_of(buffer_text(&rewriter->table));
+    const struct unit *unit = rewriter->unit;
     struct span rest = span_of(buffer_text(&rewriter->out));
     const struct span first_marker = span_next_field(&rest, '\n');
-    buffer_printf(
-        out,
-        "%.*s\n"
-        "static unsigned char __culprit_spare[%zu], *__culprit_ran = __culprit_spare;\n"
-        "static long __culprit_idle[2] = {0, (long)(~0ul >> 1)}, *__culprit_state = "
-        "__culprit_idle;\n"
-        "static unsigned long __culprit_no_stack[3], *__culprit_stack = __culprit_no_stack;\n"
-        "extern void __culprit_attach(unsigned long, unsigned, const char *, unsigned "
-        "char **, long **)\n"
-        "    __asm__(\"culprit_attach_" PROTOCOL
-        "\") __attribute__((__weak__, __visibility__(\"hidden\")));\n"
-        "__attribute__((__constructor__(101))) static void __culprit_start(void)\n"
-        "{ if (__culprit_attach) __culprit_attach(%" PRIu64 "ul, %zu, ",
-        (int)first_marker.size, first_marker.data, count + 1,
-        (uint64_t)XXH3_64bits(table.data, table.size) | 1, MAX(count, 1));
-    put_c_string(out, table);
-    buffer_printf(out,
-                  ", &__culprit_ran, &__culprit_state);\n"
-                  "if (__culprit_state != __culprit_idle)\n"
-                  "    __culprit_stack = (unsigned long *)__culprit_state + %zu; }\n%.*s\n",
-                  offsetof(struct hits, stack) / sizeof(long), (int)first_marker.size,
-                  first_marker.data);
+    buffer_printf(out, "%.*s\n# 1 \"<culprit>\"\n", (int)first_marker.size, first_marker.data);
+    if (has_probes)
+        put_probes_prelude(out, span_of(buffer_text(&rewriter->table)),
+                           names_count(&rewriter->probes.names));
+    if (unit->marks.all.count || unit->listener.size)
+        put_marks_prelude(out);
+    if (rewriter->needs_spawning)
+        buffer_append_text(out, "__attribute__((__used__)) static const char __culprit_spawning[] "
+                                "= \"" NEEDS_SPAWNING "\";\n");
+    buffer_printf(out, "%.*s\n", (int)first_marker.size, first_marker.data);
     buffer_append(out, rest.data, rest.size);
+    buffer_append(out, unit->listener.data, unit->listener.size);
 }
 
-culprit_status instrument(struct buffer *out, const struct syntax *syntax,
-                          const struct parsing *parsing, const struct plan *plan,
-                          culprit_error *error)
+culprit_status instrument(struct buffer *out, struct unit *unit, culprit_error *error)
 {
     SCOPED(rewriter_release)
     struct rewriter rewriter = {
-        .source = syntax->source, .plan = plan, .is_cxx = parsing->is_cxx, .table_file = NO_FILE};
-    for (size_t i = 0; i < names_count(parsing->flags); i++)
-        rewriter.is_cxx11 = span_ends_with(names_span(parsing->flags, i), "++11") ||
-                            span_ends_with(names_span(parsing->flags, i), "++0x");
-    EACH_CHILD (function, &syntax->root)
+        .unit = unit,
+        .source = &unit->source,
+        .plan = unit->plan,
+        .is_cxx = unit->is_cxx,
+        .table_file = NO_FILE,
+    };
+    for (size_t i = 0; i < names_count(&unit->flags); i++)
+        rewriter.is_cxx11 = span_ends_with(names_span(&unit->flags, i), "++11") ||
+                            span_ends_with(names_span(&unit->flags, i), "++0x");
+    if (unit->plan->counts_loops)
+        buffer_append_text(&rewriter.table, TABLE_COUNTS_LOOPS);
+    edits_sort(&unit->marks);
+    EACH_CHILD (function, &unit->syntax.root)
         if (function->name && function->name_start < function->end)
             rewrite_function(&rewriter, function);
-    if (!rewriter.copied)
+    /* Mutants need the variant, even in a function that can have no probe. */
+    const bool has_probes = rewriter.copied || strstr(unit->source.code, "__culprit_state");
+    if (!has_probes && !unit->marks.all.count && !unit->listener.size && !rewriter.needs_spawning)
         return CULPRIT_OK;
-    insert(&rewriter, (uint32_t)syntax->source->text.size, "");
-    put_unit(out, &rewriter);
-    TRY_MEMORY(!rewriter.failed && !rewriter.out.failed && !rewriter.table.failed && !out->failed,
-               error);
+    insert(&rewriter, (uint32_t)unit->source.text.size, "");
+    put_unit(out, &rewriter, has_probes);
+    TRY_MEMORY(!rewriter.failed && !rewriter.out.failed && !rewriter.table.failed, error);
+    TRY_MEMORY(!unit->marks.failed && !unit->listener.failed && !out->failed, error);
     return CULPRIT_OK;
 }

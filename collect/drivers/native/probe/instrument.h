@@ -8,19 +8,16 @@
  * becomes "((c)?(probe,1):(probe,0))", which keeps its value and its short circuits. Constant
  * expressions are left alone, since they must stay constant.
  *
- * The result begins with a constructor that attaches the array (runtime/attach.c), and hands over a
+ * The result begins with a constructor (prelude.h) that attaches the array, and hands over a
  * table that says what each probe is. The table has a line for each: the criterion's number, the
  * source line, and a label that tells it from its neighbours. Lines that start with F and N give
  * the file and the function of those that follow. Tabs separate the fields. */
 #pragma once
 
-#include "collect/collector/plan.h"
-#include "collect/drivers/native/syntax/syntax.h"
+#include "collect/drivers/native/probe/unit.h"
 
 /* A mutated copy of a function has its name, then this, then a number. */
 #define COPY_MARK "__culprit_copy_"
 
-/* `out` stays empty if there is nothing to probe. */
-MUST_CHECK culprit_status instrument(struct buffer *out, const struct syntax *syntax,
-                                     const struct parsing *parsing, const struct plan *plan,
-                                     culprit_error *error);
+/* The unit's marks and its listener go in too. `out` stays empty if there is nothing to add. */
+MUST_CHECK culprit_status instrument(struct buffer *out, struct unit *unit, culprit_error *error);

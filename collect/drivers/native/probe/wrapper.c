@@ -2,9 +2,10 @@
 
 #include "base/paths.h"
 #include "base/system.h"
-#include "collect/drivers/native/probe/compiler_call.h"
-#include "collect/drivers/native/probe/instrument.h"
+#include "collect/drivers/native/build/journal.h"
+#include "collect/drivers/native/probe/rewriting.h"
 #include "collect/process/programs.h"
+#include "collect/suite/words.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -15,7 +16,7 @@ struct wrapper {
     struct compiler_call call;
     char *scratch;
     struct names probed; /* for each word: the file with probes to compile instead, or "" */
-    bool has_probes, has_mutants;
+    bool has_probes, has_mutants, is_trial;
     struct buffer events;
     culprit_error *error;
 };
@@ -28,154 +29,11 @@ static void wrapper_release(struct wrapper *wrapper)
     buffer_release(&wrapper->events);
 }
 
-static culprit_status warn(struct wrapper *wrapper, const culprit_error *problem)
-{
-    if (wrapper->plan->journal)
-        buffer_printf(&wrapper->events, EVENT_WARNING "\t%s\n", problem->message);
-    else
-        TRY_MEMORY(add_words(&wrapper->wrapping->warnings, problem->message), wrapper->error);
-    return CULPRIT_OK;
-}
-
-static culprit_status warn_of_unseen(struct wrapper *wrapper, const char *what)
-{
-    culprit_error problem;
-    error_set(&problem, CULPRIT_BAD_INPUT,
-              "%s goes without probes; name sources on the command line", what);
-    /* Builds try out flags on standard input, which would make this a false alarm. */
-    return wrapper->plan->journal ? CULPRIT_OK : warn(wrapper, &problem);
-}
-
 static void note_path(struct wrapper *wrapper, const char *event, const char *path)
 {
     SCOPED_FREE char *absolute = absolute_path(path);
     wrapper->events.failed |= !absolute;
     buffer_printf(&wrapper->events, "%s\t%s\n", event, absolute ? absolute : "");
-}
-
-static char *with_ending(const char *path, const char *ending)
-{
-    return text_printf("%.*s%s", (int)(path_ending(path) - path), path, ending);
-}
-
-static char *output_of(const struct compiler_call *call, const char *source)
-{
-    if (call->output || !call->mode)
-        return span_copy(span_of(call->output ? call->output : "a.out"));
-    return with_ending(base_name(source), strcmp(call->mode, "-S") == 0 ? ".s" : ".o");
-}
-
-/* Optimized code may move a probe past a crash. */
-static bool add_optimization(struct names *words, const struct wrapper *wrapper)
-{
-    return wrapper->plan->optimizes
-               ? compiler_call_pick(words, &wrapper->call, KIND(WORD_OPTIMIZATION))
-               : add_words(words, "-O0");
-}
-
-/* Dependency files are written while preprocessing, but must name the real output. */
-static bool add_dependency_words(struct names *words, const struct compiler_call *call,
-                                 const char *source)
-{
-    SCOPED_FREE char *output = output_of(call, source);
-    SCOPED_FREE char *file = output ? with_ending(output, ".d") : NULL;
-    if (!file || !compiler_call_pick(words, call, KIND(WORD_DEPENDENCY)))
-        return false;
-    if (!call->wants_dependencies)
-        return true;
-    if (!call->names_dependency_file && !add_words(words, "-MF", file))
-        return false;
-    return call->names_dependency_target || add_words(words, "-MQ", output);
-}
-
-static culprit_status preprocess(struct wrapper *wrapper, size_t word, const char *output,
-                                 bool *succeeded)
-{
-    const struct compiler_call *call = &wrapper->call;
-    const char *source = call->words[word];
-    SCOPED_FREE char *absolute = absolute_path(source);
-    SCOPED_FREE char *folder = folder_of(source);
-    TRY_MEMORY(absolute && folder, wrapper->error);
-    const char *mutants = plan_replacement(wrapper->plan, absolute);
-    wrapper->has_mutants |= mutants != NULL;
-    SCOPED_NAMES(words);
-    culprit_error *error = wrapper->error;
-    const unsigned kept = KIND(WORD_FLAG) | KIND(WORD_PREPROCESSOR) | KIND(WORD_STANDARD);
-    const char *language = call->kinds[word] == WORD_CXX_SOURCE ? "c++" : "c";
-    TRY_MEMORY(add_words(&words, wrapper->wrapping->compiler), error);
-    /* The mutants lie elsewhere, but must find the headers beside their original. */
-    if (mutants)
-        TRY_MEMORY(add_words(&words, "-iquote", folder), error);
-    else
-        TRY_MEMORY(add_dependency_words(&words, call, source), error);
-    TRY_MEMORY(compiler_call_pick(&words, call, kept), error);
-    TRY_MEMORY(add_optimization(&words, wrapper), error);
-    TRY_MEMORY(add_words(&words, "-w", "-E", "-x", language, mutants ? mutants : source), error);
-    /* Not with -o: GCC 14 removes a file that filled the disk, and misreports the cause. */
-    int status;
-    TRY(run_program(&status, &words, output, !mutants, error));
-    *succeeded = status == 0;
-    return CULPRIT_OK;
-}
-
-static culprit_status add_probes(struct wrapper *wrapper, size_t word, const char *path,
-                                 bool *added)
-{
-    culprit_error *error = wrapper->error, problem;
-    SCOPED(source_release) struct source source = {0};
-    TRY(source_read(&source, path, true, error));
-    unsigned criteria = wrapper->plan->counts_loops;
-    for (size_t i = 0; i < names_count(&source.files.names); i++)
-        criteria |= plan_criteria(wrapper->plan, names_at(&source.files.names, i), NULL);
-    if (!criteria)
-        return CULPRIT_OK;
-
-    SCOPED_NAMES(flags);
-    TRY_MEMORY(compiler_call_pick(&flags, &wrapper->call, KIND(WORD_STANDARD)), error);
-    const struct parsing parsing = {
-        .path = path,
-        .is_cxx = wrapper->call.kinds[word] == WORD_CXX_SOURCE,
-        .is_preprocessed = true,
-        .flags = &flags,
-    };
-    SCOPED(syntax_release) struct syntax syntax = {0};
-    TRY(syntax_check_available(error));
-    if (syntax_parse(&syntax, &source, &parsing, &problem) != CULPRIT_OK) {
-        error_prefix(&problem, "%s goes without probes", wrapper->call.words[word]);
-        return warn(wrapper, &problem);
-    }
-    if (syntax.errors.count) {
-        const struct source_line *line = source_line_at(&source, syntax.errors.items[0].offset);
-        error_set(&problem, CULPRIT_BAD_INPUT,
-                  "%s:%u: code here goes without probes, since libclang cannot read it: %s",
-                  names_at(&source.files.names, line->file), line->number,
-                  syntax.errors.items[0].message);
-        TRY(warn(wrapper, &problem));
-    }
-    SCOPED_BUFFER(probed);
-    TRY(instrument(&probed, &syntax, &parsing, wrapper->plan, error));
-    *added = probed.size > 0;
-    return *added ? write_whole_file(path, &probed, error) : CULPRIT_OK;
-}
-
-static culprit_status note_source(struct wrapper *wrapper, size_t word)
-{
-    const struct compiler_call *call = &wrapper->call;
-    SCOPED_FREE char *output = output_of(call, call->words[word]);
-    SCOPED_FREE char *source = absolute_path(call->words[word]);
-    SCOPED_FREE char *folder = absolute_path(".");
-    TRY_MEMORY(output && source && folder, wrapper->error);
-    if (call->mode)
-        note_path(wrapper, EVENT_MADE, output);
-    if (call->kinds[word] != WORD_C_SOURCE)
-        return CULPRIT_OK;
-    buffer_printf(&wrapper->events, EVENT_COMPILED "\t%s\t%s\t%s", source, call->words[word],
-                  folder);
-    for (size_t i = 0; i < call->count; i++)
-        if (call->kinds[i] == WORD_PREPROCESSOR || call->kinds[i] == WORD_STANDARD)
-            buffer_printf(&wrapper->events, "\t%s", call->words[i]);
-    buffer_append_char(&wrapper->events, '\n');
-    return CULPRIT_OK;
 }
 
 /* The file keeps its base name, from which the compiler may make the output's. */
@@ -186,19 +44,37 @@ static culprit_status probe_source(struct wrapper *wrapper, size_t word)
     if (!wrapper->scratch)
         TRY(scratch_folder_new(&wrapper->scratch, error));
     SCOPED_FREE char *folder = text_printf("%s/%zu", wrapper->scratch, word);
-    SCOPED_FREE char *name = with_ending(base_name(call->words[word]),
-                                         call->kinds[word] == WORD_CXX_SOURCE ? ".ii" : ".i");
+    SCOPED_FREE char *name = path_with_ending(base_name(call->words[word]),
+                                              call->kinds[word] == WORD_CXX_SOURCE ? ".ii" : ".i");
     SCOPED_FREE char *path = folder && name ? path_join(folder, name) : NULL;
     TRY_MEMORY(path, error);
     if (mkdir(folder, S_IRWXU) != 0)
         return fail_system(error, "create", folder);
-    bool preprocessed, added = false;
-    TRY(preprocess(wrapper, word, path, &preprocessed));
-    if (preprocessed)
-        TRY(add_probes(wrapper, word, path, &added));
-    wrapper->has_probes |= added;
-    TRY_MEMORY(add_words(&wrapper->probed, added ? path : ""), error);
-    return note_source(wrapper, word);
+    struct rewriting rewriting = {
+        .plan = wrapper->plan,
+        .compiler = wrapper->wrapping->compiler,
+        .call = call,
+        .word = word,
+        .path = path,
+        .events = &wrapper->events,
+    };
+    TRY(rewrite_source(&rewriting, error));
+    wrapper->has_probes |= rewriting.is_rewritten;
+    wrapper->has_mutants |= rewriting.has_mutants;
+    TRY_MEMORY(add_words(&wrapper->probed, rewriting.is_rewritten ? path : ""), error);
+    SCOPED_FREE char *output = compiler_call_output(call, call->words[word]);
+    TRY_MEMORY(output, error);
+    if (call->mode)
+        note_path(wrapper, EVENT_MADE, output);
+    return CULPRIT_OK;
+}
+
+static culprit_status add_support(struct names *words, const char *name, culprit_error *error)
+{
+    SCOPED_FREE char *path = NULL;
+    TRY(support_path(&path, name, error));
+    TRY_MEMORY(add_words(words, path), error);
+    return CULPRIT_OK;
 }
 
 /* It goes first, so that a main in a static library is still pulled in. */
@@ -207,14 +83,20 @@ static culprit_status add_runtime(struct names *words, const struct wrapper *wra
     const struct compiler_call *call = &wrapper->call;
     if (call->mode || call->lacks_libc)
         return CULPRIT_OK;
-    SCOPED_FREE char *attach = NULL, *server = NULL, *rewind = NULL;
-    TRY(support_path(&attach, "attach.o", wrapper->error));
-    TRY(support_path(&server, "server.o", wrapper->error));
-    TRY(support_path(&rewind, "rewind.o", wrapper->error));
-    TRY_MEMORY(add_words(words, attach), wrapper->error);
+    culprit_error *error = wrapper->error;
+    TRY(add_support(words, "station.o", error));
+    TRY(add_support(words, "attach.o", error));
+    TRY(add_support(words, "marks.o", error));
+    if (call->makes_library)
+        return CULPRIT_OK;
+    if (wrapper->plan->records_stacks || wrapper->plan->cases)
+        TRY(add_support(words, "watch.o", error));
+    if (wrapper->plan->has_no_server)
+        return CULPRIT_OK;
+    TRY(add_support(words, "server.o", error));
+    TRY(add_support(words, "rewind.o", error));
     /* Symbols that are bound before the fork need not be bound in every test. */
-    if (!call->makes_library)
-        TRY_MEMORY(add_words(words, server, rewind, "-Wl,--wrap=main,-z,now"), wrapper->error);
+    TRY_MEMORY(add_words(words, "-Wl,--wrap=main,-z,now"), error);
     return CULPRIT_OK;
 }
 
@@ -240,7 +122,10 @@ static bool add_probed_words(struct names *words, const struct wrapper *wrapper)
         else if (kind != WORD_DEPENDENCY && kind != WORD_STRICTNESS && kind != WORD_OPTIMIZATION)
             added = add_words(words, call->words[i]);
     }
-    return added && add_optimization(words, wrapper) && add_words(words, "-w");
+    /* Line tables alone, which a stack needs. */
+    if (wrapper->plan->records_stacks && !call->has_debug_flag)
+        added = added && add_words(words, "-g1");
+    return added && add_optimization(words, wrapper->plan, call) && add_words(words, "-w");
 }
 
 static culprit_status compile(struct wrapper *wrapper, bool with_probes)
@@ -248,7 +133,7 @@ static culprit_status compile(struct wrapper *wrapper, bool with_probes)
     const struct compiler_call *call = &wrapper->call;
     SCOPED_NAMES(words);
     TRY_MEMORY(add_words(&words, wrapper->wrapping->compiler), wrapper->error);
-    if (call->has_inputs && !call->makes_no_code)
+    if (call->has_inputs && !call->makes_no_code && !wrapper->is_trial)
         TRY(add_runtime(&words, wrapper));
     TRY_MEMORY(with_probes ? add_probed_words(&words, wrapper)
                            : compiler_call_pick(&words, call, ~0u),
@@ -265,15 +150,12 @@ static culprit_status compile_with_fallback(struct wrapper *wrapper)
     if (!*status || !wrapper->has_probes || wrapper->has_mutants)
         return CULPRIT_OK;
     TRY(compile(wrapper, false));
-    for (size_t i = 0; !*status && i < wrapper->call.count; i++) {
-        culprit_error problem;
-        error_set(&problem, CULPRIT_BAD_INPUT,
-                  "%s goes without probes, since it does not compile with them"
-                  "; if it needs its -O flags, add --optimize",
-                  wrapper->call.words[i]);
+    for (size_t i = 0; !*status && i < wrapper->call.count; i++)
         if (*names_at(&wrapper->probed, i))
-            TRY(warn(wrapper, &problem));
-    }
+            buffer_printf(&wrapper->events,
+                          EVENT_WARNING "\t%s goes without probes, since it does not compile with "
+                                        "them; if it needs its -O flags, add --optimize\n",
+                          wrapper->call.words[i]);
     return CULPRIT_OK;
 }
 
@@ -289,6 +171,44 @@ static culprit_status write_journal(struct wrapper *wrapper)
     return CULPRIT_OK;
 }
 
+/* With no journal, the warnings are the wrapper's own to give. */
+static culprit_status hand_over_warnings(struct wrapper *wrapper)
+{
+    const struct journal journal = {.text = wrapper->events};
+    for (struct event event = {0}; journal_next(&event, &journal);)
+        if (span_is(event.name, EVENT_WARNING))
+            TRY_MEMORY(names_add(&wrapper->wrapping->warnings, event.fields), wrapper->error);
+    return CULPRIT_OK;
+}
+
+static void note_input(struct wrapper *wrapper, size_t word)
+{
+    const struct compiler_call *call = &wrapper->call;
+    const char *text = call->words[word];
+    const bool is_input = call->kinds[word] == WORD_INPUT;
+    const char *unseen = NULL;
+    if (text[0] == '@' && (call->mode || call->count == 1))
+        unseen = "a source in a response file";
+    else if (is_input && strcmp(text, "-") == 0)
+        unseen = "standard input";
+    /* Builds try out flags on standard input, which would make this a false alarm. */
+    if (unseen && !wrapper->plan->journal)
+        buffer_printf(&wrapper->events,
+                      EVENT_WARNING "\t%s goes without probes; name sources on the command line\n",
+                      unseen);
+    if (is_input && is_among(path_ending(text), ".o .a"))
+        note_path(wrapper, EVENT_LINKED, text);
+}
+
+static char *first_output(const struct compiler_call *call)
+{
+    size_t word = 0;
+    while (word + 1 < call->count && !is_source_word(call->kinds[word]))
+        word++;
+    SCOPED_FREE char *output = compiler_call_output(call, call->words[word]);
+    return output ? absolute_path(output) : NULL;
+}
+
 culprit_status wrap_compiler(struct wrapping *wrapping, culprit_error *error)
 {
     SCOPED(wrapper_release)
@@ -299,24 +219,31 @@ culprit_status wrap_compiler(struct wrapping *wrapping, culprit_error *error)
                error);
     if (call->makes_no_code || !call->has_inputs)
         return compile(&wrapper, false);
+    SCOPED_FREE char *output = first_output(call);
+    TRY_MEMORY(output, error);
+    /* Configuration must see just what the compiler makes of its trials. */
+    wrapper.is_trial = wrapper.plan->journal && is_about_a_trial(span_of(output));
+    if (wrapper.is_trial)
+        return compile(&wrapper, false);
+
+    buffer_printf(&wrapper.events, EVENT_CALL "\t%s\n", output);
     for (size_t i = 0; i < call->count; i++) {
         if (is_source_word(call->kinds[i]))
             TRY(probe_source(&wrapper, i));
         else
             TRY_MEMORY(add_words(&wrapper.probed, ""), error);
-        if (call->words[i][0] == '@' && (call->mode || call->count == 1))
-            TRY(warn_of_unseen(&wrapper, "a source in a response file"));
-        if (call->kinds[i] == WORD_INPUT && strcmp(call->words[i], "-") == 0)
-            TRY(warn_of_unseen(&wrapper, "standard input"));
-        if (call->kinds[i] == WORD_INPUT && strcmp(path_ending(call->words[i]), ".o") == 0)
-            note_path(&wrapper, EVENT_LINKED, call->words[i]);
+        note_input(&wrapper, i);
     }
     if (wrapper.has_mutants && !wrapper.has_probes)
         return fail_input(error, "the mutants could not be probed");
     TRY(compile_with_fallback(&wrapper));
     if (!call->mode || call->output)
-        note_path(&wrapper, EVENT_MADE, call->output ? call->output : "a.out");
+        note_path(&wrapper, EVENT_MADE, output);
+    if (!call->mode && !call->makes_library && !call->lacks_libc)
+        note_path(&wrapper, EVENT_PROGRAM, output);
     if (wrapping->exit_status)
-        names_clear(&wrapping->warnings);
-    return wrapper.plan->journal && !wrapping->exit_status ? write_journal(&wrapper) : CULPRIT_OK;
+        note_path(&wrapper, EVENT_FAILED, output);
+    if (wrapper.plan->journal)
+        return write_journal(&wrapper);
+    return wrapping->exit_status ? CULPRIT_OK : hand_over_warnings(&wrapper);
 }

@@ -201,6 +201,21 @@ uint32_t source_skip(const struct source *source, uint32_t offset)
     return offset;
 }
 
+uint32_t source_end_of_token(const struct source *source, uint32_t offset)
+{
+    return (uint32_t)end_of_token(source->code, offset, source->text.size);
+}
+
+uint32_t source_skip_local_labels(const struct source *source, uint32_t offset)
+{
+    for (;;) {
+        const char *next = source->code + source_skip(source, offset);
+        if (strncmp(next, "__label__", strlen("__label__")) != 0 || !strchr(next, ';'))
+            return offset;
+        offset = (uint32_t)(strchr(next, ';') + 1 - source->code);
+    }
+}
+
 void put_c_string(struct buffer *out, struct span text)
 {
     buffer_append_char(out, '"');

@@ -32,6 +32,12 @@ const struct source_line *source_line_at(const struct source *source, uint32_t o
 uint32_t source_skip_back(const struct source *source, uint32_t offset);
 uint32_t source_skip(const struct source *source, uint32_t offset);
 
+/* The end of the literal that starts there, or else of that one character. */
+uint32_t source_end_of_token(const struct source *source, uint32_t offset);
+
+/* GNU C's __label__ declarations must come first in their block. This is where any end. */
+uint32_t source_skip_local_labels(const struct source *source, uint32_t offset);
+
 /* Whether any of some directives, which spaces separate, is in a stretch. */
 bool source_has_directive(const struct source *source, uint32_t start, uint32_t end,
                           const char *names);

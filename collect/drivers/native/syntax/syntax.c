@@ -1,6 +1,8 @@
 #include "collect/drivers/native/syntax/syntax.h"
 
+#include "collect/drivers/native/syntax/gcc_dialect.h"
 #include "collect/drivers/native/syntax/libclang.h"
+#include "collect/drivers/native/syntax/recovery.h"
 
 #define NOWHERE UINT32_MAX
 
@@ -125,6 +127,7 @@ static enum node_kind kind_of(const struct parser *parser, CXCursor cursor)
         {CXCursor_IntegerLiteral, NODE_LITERAL},
         {CXCursor_FloatingLiteral, NODE_LITERAL},
         {CXCursor_CharacterLiteral, NODE_LITERAL},
+        {CXCursor_CXXBoolLiteralExpr, NODE_LITERAL},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         if (kinds[i].theirs == cursor.kind)
@@ -178,6 +181,7 @@ static void describe(struct parser *parser, struct node *node, CXCursor cursor)
         node->kind == NODE_FUNCTION ? clang->getResultType(type).kind : type.kind;
     node->is_number = (kind >= CXType_Bool && kind <= CXType_LongDouble) || kind == CXType_Enum;
     node->is_pointer = kind == CXType_Pointer;
+    node->is_vector = kind == CXType_Vector || kind == CXType_ExtVector;
     node->is_void = kind == CXType_Void;
 }
 
@@ -326,9 +330,6 @@ static void keep_errors(struct parser *parser)
 culprit_status syntax_parse(struct syntax *syntax, const struct source *source,
                             const struct parsing *parsing, culprit_error *error)
 {
-    /* gcc's preprocessor leaves these types, and this attribute's arguments, for gcc to know. */
-    static const char *const for_gcc[] = {"-undef", "-D_Float128=__float128",
-                                          "-D__malloc__(...)=__malloc__"};
     SCOPED(parser_release)
     struct parser parser = {.parsing = parsing, .syntax = syntax, .parent = &syntax->root};
     TRY(libclang_load(&parser.clang, error));
@@ -347,19 +348,26 @@ culprit_status syntax_parse(struct syntax *syntax, const struct source *source,
     SCOPED_FREE VECTOR(const char *) flags = {0};
     for (size_t i = 0; i < COUNT_OF(always); i++)
         TRY_MEMORY(vector_push(&flags, always[i]), error);
-    for (size_t i = 0; parsing->is_preprocessed && i < COUNT_OF(for_gcc); i++)
-        TRY_MEMORY(vector_push(&flags, for_gcc[i]), error);
+    SCOPED(dialect_release) struct dialect dialect = {0};
+    if (parsing->is_preprocessed)
+        TRY_MEMORY(dialect_adapt(&dialect, source, parsing->is_cxx), error);
+    for (size_t i = 0; i < names_count(&dialect.flags); i++)
+        TRY_MEMORY(vector_push(&flags, names_at(&dialect.flags, i)), error);
     for (size_t i = 0; i < names_count(parsing->flags); i++)
         TRY_MEMORY(vector_push(&flags, names_at(parsing->flags, i)), error);
 
-    struct CXUnsavedFile text = {parsing->path, source->text.data, source->text.size};
+    struct CXUnsavedFile texts[] = {
+        {parsing->path, dialect.text ? dialect.text : source->text.data, source->text.size},
+        {DIALECT_HEADER, dialect.header, span_of(dialect.header).size},
+    };
     const unsigned options =
         CXTranslationUnit_KeepGoing |
         (parsing->is_preprocessed ? 0 : CXTranslationUnit_DetailedPreprocessingRecord);
     parser.index = parser.clang.createIndex(0, 0);
-    if (parser.clang.parseTranslationUnit2(parser.index, parsing->path, flags.items,
-                                           (int)flags.count, &text, 1, options,
-                                           &parser.unit) != CXError_Success)
+    if (parser.clang.parseTranslationUnit2(
+            parser.index, parsing->includer ? parsing->includer : parsing->path, flags.items,
+            (int)flags.count, texts, dialect.header ? 2 : 1, options,
+            &parser.unit) != CXError_Success)
         return fail_input(error, "libclang cannot read it with these flags");
     parser.file = parser.clang.getFile(parser.unit, parsing->path);
     keep_errors(&parser);
@@ -367,6 +375,8 @@ culprit_status syntax_parse(struct syntax *syntax, const struct source *source,
         parser.clang.visitChildren(parser.clang.getTranslationUnitCursor(parser.unit), visit,
                                    &parser);
     TRY_MEMORY(!parser.out_of_memory, error);
+    if (parsing->is_preprocessed)
+        TRY_MEMORY(recover_statements(syntax), error);
     return CULPRIT_OK;
 }
 

@@ -51,6 +51,7 @@ struct node {
     char *name;          /* of what is declared or used, or the operator; else NULL */
     uint32_t type;       /* equal for equal types, in raw source */
     bool is_number, is_pointer, is_void; /* of its value, or a function's result */
+    bool is_vector;                      /* GNU C's, whose ?: chooses for each element */
     bool is_constant; /* an expression that reads no variable and calls nothing */
     bool is_variadic;
     struct node *parent, *first, *last, *next;
@@ -59,6 +60,7 @@ struct node {
 struct syntax_error {
     uint32_t offset;
     char *message;
+    bool is_in_body; /* of a function that the tree has, with all of its statements */
 };
 
 struct syntax {
@@ -71,6 +73,7 @@ struct syntax {
 
 struct parsing {
     const char *path;
+    const char *includer; /* of a header: a source that includes it. Else NULL */
     bool is_cxx, is_preprocessed;
     const struct names *flags; /* -std, and for raw source -I and -D */
     bool wants_only_errors;

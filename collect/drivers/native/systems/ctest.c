@@ -1,11 +1,16 @@
-#include "collect/drivers/native/ctest.h"
+#include "collect/drivers/native/systems/ctest.h"
 
 #include "base/paths.h"
+#include "collect/drivers/native/systems/cmake_cache.h"
+#include "collect/drivers/native/systems/ctest_environment.h"
+#include "collect/drivers/native/systems/system.h"
 #include "collect/process/programs.h"
-#include "collect/suite/suite.h"
 #include "collect/suite/words.h"
-#include "io/read/syntax/json.h"
 #include "io/read/tables/sheet.h"
+
+#include <math.h>
+
+#define TESTS_FILE "CTestTestfile.cmake"
 
 struct listing {
     struct suite *suite;
@@ -13,6 +18,7 @@ struct listing {
     bool is_disabled;
     struct buffer property;
     struct names values;
+    struct names modifications;    /* of the test's environment */
     struct names waiting, awaited; /* pairs of tests */
 };
 
@@ -20,6 +26,7 @@ static void listing_release(struct listing *listing)
 {
     buffer_release(&listing->property);
     names_release(&listing->values);
+    names_release(&listing->modifications);
     names_release(&listing->waiting);
     names_release(&listing->awaited);
 }
@@ -87,6 +94,14 @@ static bool add_to_list(struct listing *listing, struct span property, const cha
     struct test *test = listing->test;
     if (span_is(property, "ENVIRONMENT"))
         return names_add(&test->variables, span_of(value));
+    if (span_is(property, "ENVIRONMENT_MODIFICATION"))
+        return names_add(&listing->modifications, span_of(value));
+    if (span_is(property, "REQUIRED_FILES"))
+        return names_add(&test->required_files, span_of(value));
+    if (span_is(property, "FIXTURES_SETUP"))
+        return names_add(&test->fixtures_set_up, span_of(value));
+    if (span_is(property, "FIXTURES_REQUIRED"))
+        return names_add(&test->fixtures_needed, span_of(value));
     if (span_is(property, "DEPENDS"))
         return names_add(&listing->awaited, span_of(value));
     if (span_is(property, "PASS_REGULAR_EXPRESSION"))
@@ -111,17 +126,13 @@ static culprit_status end_property(void *data, const struct json_value *end, cul
         name, "depends runserial resourcelock fixturessetup fixturescleanup fixturesrequired");
     test->should_fail |= span_is(name, "WILL_FAIL") && *first == '1';
     listing->is_disabled |= span_is(name, "DISABLED") && *first == '1';
+    test->has_skip_status |= span_is(name, "SKIP_RETURN_CODE");
     if (span_is(name, "TIMEOUT"))
-        test->timeout = strtod(first, NULL);
+        test->timeout = strtod(first, NULL) > 0 ? strtod(first, NULL) : INFINITY;
     else if (span_is(name, "SKIP_RETURN_CODE"))
         test->skip_status = (int)strtol(first, NULL, 10);
     else if (span_is(name, "WORKING_DIRECTORY") && !test->folder)
         TRY_MEMORY(test->folder = absolute_path(first), error);
-    else if (span_is(name, "ENVIRONMENT_MODIFICATION") && !names_count(&listing->suite->warnings))
-        TRY_MEMORY(names_add(&listing->suite->warnings,
-                             span_of("CTest's ENVIRONMENT_MODIFICATION is ignored; set those "
-                                     "variables before running culprit")),
-                   error);
     names_clear(&listing->values);
     return CULPRIT_OK;
 }
@@ -138,6 +149,8 @@ static culprit_status end_test(void *data, const struct json_value *end, culprit
             error, "the program of test '%.200s' was not found; make --build build it", test->name);
     while (names_count(&listing->waiting) < names_count(&listing->awaited))
         TRY_MEMORY(names_add(&listing->waiting, span_of(test->name)), error);
+    TRY_MEMORY(modify_environment(&test->variables, &listing->modifications), error);
+    names_clear(&listing->modifications);
     if (listing->is_disabled)
         free(TAKE(test->program));
     listing->is_disabled = false;
@@ -165,7 +178,7 @@ static void put_in_order(const struct listing *listing)
             const size_t early = position_of(suite, names_at(&listing->awaited, i));
             if (early == suite->tests.count)
                 continue;
-            tests[early].runs_alone = true;
+            tests[early].runs_alone = tests[early].is_depended_on = true;
             if (late >= early)
                 continue;
             const struct test waiting = tests[late];
@@ -186,8 +199,32 @@ static culprit_status drop_disabled(struct suite *suite, culprit_error *error)
     return CULPRIT_OK;
 }
 
-culprit_status suite_read_ctest(struct suite *suite, culprit_context *context,
-                                const char *build_folder, const char *scratch, culprit_error *error)
+const char *ctest_named_configuration(culprit_list words)
+{
+    for (size_t i = 1; i < list_count(words) && strcmp(base_name(words[0]), "ctest") == 0; i++)
+        if (is_among(words[i], "-C --build-config"))
+            return words[i + 1];
+    return NULL;
+}
+
+/* The folder is ours to name, and a time limit holds for the tests that have none. */
+static bool add_users_arguments(struct names *words, double *timeout, culprit_list arguments)
+{
+    bool added = true;
+    for (size_t i = 0; added && i < list_count(arguments); i++) {
+        if (strcmp(arguments[i], "--timeout") == 0 && arguments[i + 1])
+            *timeout = strtod(arguments[i + 1], NULL);
+        if (strcmp(arguments[i], "--test-dir") == 0 && arguments[i + 1])
+            i++;
+        else if (!span_starts_with(span_of(arguments[i]), "--test-dir=") &&
+                 !is_among(arguments[i], "-V -VV --verbose --extra-verbose -Q --quiet"))
+            added = add_words(words, arguments[i]);
+    }
+    return added;
+}
+
+static culprit_status list_configuration(struct suite *suite, const struct ctest_query *query,
+                                         struct span configuration, culprit_error *error)
 {
     static const struct json_rule rules[] = {
         {"tests * command *", take_word},
@@ -199,39 +236,76 @@ culprit_status suite_read_ctest(struct suite *suite, culprit_context *context,
         {"tests *", end_test},
         {0},
     };
-    SCOPED_FREE char *path = path_join(scratch, "ctest.json");
+    SCOPED_FREE char *path = path_join(query->scratch, "ctest.json");
+    SCOPED_FREE char *folder = absolute_path(query->folder);
     SCOPED_NAMES(words);
-    suite->folder = absolute_path(build_folder);
-    TRY_MEMORY(path && suite->folder, error);
-    TRY_MEMORY(add_words(&words, "ctest", "--show-only=json-v1", "--test-dir", suite->folder),
-               error);
+    TRY_MEMORY(path && folder, error);
+    TRY_MEMORY(add_words(&words, "ctest", "--show-only=json-v1", "--test-dir", folder), error);
+    if (configuration.size)
+        TRY_MEMORY(add_words(&words, "-C") && names_add(&words, configuration), error);
+    double timeout = 0;
+    TRY_MEMORY(add_users_arguments(&words, &timeout, query->arguments), error);
     int status = 1;
-    if (is_folder(build_folder))
+    if (is_folder(folder))
         TRY(run_program(&status, &words, path, true, error));
     if (status)
         return fail_input(
             error,
             "ctest cannot list the tests in %s; --ctest takes the folder that CMake built in",
-            build_folder);
+            query->folder);
 
-    SCOPED(tree_release) struct tree tree;
-    tree_init(&tree, context);
-    struct file *file;
-    SCOPED_STREAM(stream);
     SCOPED(listing_release) struct listing listing = {.suite = suite};
-    TRY(tree_take_file(&file, &tree, path, error));
-    TRY(stream_open(&stream, context, file, error));
-    TRY(json_read(stream, rules, &listing, error));
+    TRY(read_json_file(path, query->context, rules, &listing, error));
     put_in_order(&listing);
-    TRY(drop_disabled(suite, error));
-    /* A sandbox has no copy of a folder outside the suite's. */
-    for (size_t i = 0; i < suite->tests.count; i++) {
-        struct test *test = &suite->tests.items[i];
-        test->runs_alone |= test->folder && !path_below(test->folder, suite->folder);
+    for (size_t i = 0; i < suite->tests.count; i++)
+        if (suite->tests.items[i].timeout == 0)
+            suite->tests.items[i].timeout = timeout;
+    return drop_disabled(suite, error);
+}
+
+/* A multi-config build has tests for each configuration. Ours is the first that has been built. */
+culprit_status ctest_list(struct suite *suite, const struct ctest_query *query,
+                          culprit_error *error)
+{
+    SCOPED_BUFFER(cache);
+    TRY(cache_read(&cache, query->folder, error));
+    struct span configurations = span_of("");
+    if (span_contains(cache_value(&cache, "CMAKE_GENERATOR"), "Multi-Config"))
+        configurations = cache_value(&cache, "CMAKE_CONFIGURATION_TYPES");
+    for (;;) {
+        const culprit_status status =
+            list_configuration(suite, query, span_next_field(&configurations, ';'), error);
+        if (status != CULPRIT_BAD_INPUT || !configurations.size)
+            return status;
+        suite_keep(suite, NULL);
     }
-    if (!suite->tests.count)
-        return fail_input(
-            error, "ctest lists no test in %s; check that the project's tests are switched on",
-            build_folder);
-    return CULPRIT_OK;
+}
+
+char *ctest_find_folder(const char *build_folder)
+{
+    SCOPED_NAMES(inner);
+    if (!has_file(build_folder, TESTS_FILE) && !list_folder(&inner, build_folder, "[!_]*"))
+        return NULL;
+    for (size_t i = 0; i < names_count(&inner); i++)
+        if (has_file(names_at(&inner, i), TESTS_FILE))
+            return span_copy(names_span(&inner, i));
+    return span_copy(span_of(build_folder));
+}
+
+static bool lists_tests(const char *folder)
+{
+    if (file_mentions(folder, TESTS_FILE, "add_test(") ||
+        file_mentions(folder, TESTS_FILE, "\ninclude("))
+        return true;
+    SCOPED_NAMES(inner);
+    bool found = has_file(folder, TESTS_FILE) && !list_folder(&inner, folder, "[!_]*");
+    for (size_t i = 0; !found && i < names_count(&inner); i++)
+        found = lists_tests(names_at(&inner, i));
+    return found;
+}
+
+bool ctest_has_tests(const char *build_folder)
+{
+    SCOPED_FREE char *folder = ctest_find_folder(build_folder);
+    return folder && lists_tests(folder);
 }

@@ -1,0 +1,10 @@
+/* The declarations that go before a unit's own code, for its probes and marks to use. */
+#pragma once
+
+#include "base/buffer.h"
+
+/* With a constructor that attaches the probes (runtime/attach.c), and hands over their table. */
+void put_probes_prelude(struct buffer *out, struct span table, size_t probes);
+
+/* The functions through which test code reaches runtime/marks.c. */
+void put_marks_prelude(struct buffer *out);

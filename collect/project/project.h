@@ -1,0 +1,41 @@
+/* A user's project, and the private copy in which it is built and tested.
+ *
+ * The copy lies in a workspace below the user's cache folder, and is kept from one job to the next.
+ * Each job brings it up to date (mirror.h), so that the project's own build system compiles only
+ * what has changed. */
+#pragma once
+
+#include "base/options.h"
+#include "collect/process/session.h"
+#include "collect/project/mirror.h"
+
+#include <culprit/study.h>
+
+struct project {
+    /* Set by the caller. */
+    char *root;                /* absolute */
+    const char *build_command; /* NULL for that of its build system */
+    culprit_list test_command; /* likewise, if empty */
+    bool starts_afresh;
+
+    char *workspace;      /* for a driver's own files */
+    char *copy;           /* of the root, below that */
+    bool is_new;          /* the copy is */
+    bool has_other_files; /* some were added or removed since the last job */
+    int lock;
+};
+
+/* Waits for any other job on the project, and updates the copy. The workspace starts afresh if it
+ * was made with other `settings`. */
+MUST_CHECK culprit_status project_open(struct project *project, struct session *session,
+                                       struct span settings, treatment_function *treatment_of,
+                                       culprit_error *error);
+
+/* With each mention of the user's folder turned into one of the copy. NULL if memory ran out. */
+MUST_CHECK char *project_redirect(const struct project *project, const char *text);
+
+/* Appends text, with the paths in a folder made relative to it. For the copy, they then lead to the
+ * user's files. */
+void put_relative_to(struct buffer *out, struct span text, const char *folder);
+
+void project_release(struct project *project);
