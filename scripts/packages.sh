@@ -11,7 +11,7 @@
 {
     build_packages=(gcc libc6-dev make cmake 'pkg-config|pkgconf' libhdf5-dev libzstd-dev
         libxxhash-dev libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev libexpat1-dev libyajl-dev
-        libsqlite3-dev libxlsxwriter-dev zstd universal-ctags 'libclang-N-dev?')
+        libsqlite3-dev libxlsxwriter-dev zstd universal-ctags binutils 'libclang-N-dev?')
     test_packages=(libcunit1-dev python3 python3-pytest python3-pytest-xdist python3-numpy
         python3-scipy python3-openpyxl g++ git patch procps time)
 
@@ -23,6 +23,8 @@
     peer_packages=(clang dpkg-dev file man-db 'python3-h5py?' 'hdf5-tools?' 'libopenmpi-dev?'
         'openmpi-bin?' 'chromium?' 'chromium-driver?' 'python3-selenium?'
         'libreoffice-calc-nogui|libreoffice-calc?')
+    project_packages=(meson ninja-build autoconf automake libgtest-dev 'catch2?' 'doctest-dev?'
+        libcmocka-dev check)
     recipe_packages=(python3-pytest-cov 'golang-go?' 'node-istanbul?' 'default-jdk-headless?' 'ant?'
         'ant-optional?' 'junit4?' 'libjacoco-java?')
 

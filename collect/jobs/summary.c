@@ -69,9 +69,9 @@ static void warn_of_failures_in_no_code(const struct subject *subject,
     if (!count || idle == tests_run)
         return;
     struct span message = span_of(outcomes->items[first].message);
+    const struct span line = span_next_field(&message, '\n');
     job_warn("%zu failing test%s ran nothing that is ranked, so the fault may be missing: %s%s%.*s",
-             count, plural(count), buffer_text(&names), message.size ? "\n    " : "",
-             SPAN_ARGS(span_next_field(&message, '\n')));
+             count, plural(count), buffer_text(&names), line.size ? "\n    " : "", SPAN_ARGS(line));
 }
 
 void sum_up_tests(const struct subject *subject, const struct outcomes *outcomes)
@@ -95,9 +95,7 @@ void sum_up_tests(const struct subject *subject, const struct outcomes *outcomes
         job_warn(
             "there is only one test, so coverage alone cannot rank the code that it ran; split "
             "it into cases, or try --method mutation");
-    else if (subject->recipe.project)
-        job_warn("every test failed, so coverage alone cannot rank the code that they all ran");
-    else if (verdicts[VERDICT_FAIL] > 1)
+    else if (verdicts[VERDICT_FAIL] > 1 && !subject->recipe.project)
         job_warn(
             "every test failed; if that is a surprise, --results FILE shows what they printed");
 }
@@ -121,24 +119,24 @@ void put_abnormal_endings(struct buffer *out, const struct subject *subject,
 }
 
 /* A folder stands for its files where the folder's name is the reason. */
-static struct span place_of(const struct scope *scope, const char *path)
+static struct span place_of(const struct scope *scope, const char *path, enum code_role role)
 {
     const char *below = path_below(path, scope->root);
     if (!below)
         return span_before(span_of(path), (size_t)(base_name(path) - path));
     for (const char *slash = below; (slash = strchr(slash, '/')); slash++) {
         SCOPED_FREE char *sample = text_printf("%.*sa.c", (int)(slash + 1 - path), path);
-        if (sample && scope_decide(scope, sample, scope_role(scope, sample)))
+        if (sample && scope_decide(scope, sample, scope_role(scope, sample)) == role)
             return (struct span){below, (size_t)(slash + 1 - below)};
     }
     return span_of(below);
 }
 
-static void put_places(struct buffer *out, const struct scope *scope, const struct names *paths)
+static void put_places(struct buffer *out, const struct scope *scope, const struct names *paths, enum code_role role)
 {
     SCOPED_NAME_SET(places);
     for (size_t i = 0; i < names_count(paths); i++)
-        out->failed |= name_set_add(&places, place_of(scope, names_at(paths, i))) == NAME_NOT_FOUND;
+        out->failed |= name_set_add(&places, place_of(scope, names_at(paths, i), role)) == NAME_NOT_FOUND;
     const size_t count = names_count(&places.names);
     SCOPED_FREE const char **sorted = allocate(count, sizeof *sorted);
     for (size_t i = 0; sorted && i < count; i++)
@@ -160,7 +158,7 @@ void note_left_out(const struct build *build)
         if (!names_count(&build->left_out[role].names))
             continue;
         buffer_printf(&text, "%s%s (", text.size ? " and " : "", kinds[role]);
-        put_places(&text, &build->recipe->scope, &build->left_out[role].names);
+        put_places(&text, &build->recipe->scope, &build->left_out[role].names, (enum code_role)role);
         buffer_append_char(&text, ')');
     }
     if (text.size)

@@ -42,6 +42,9 @@ culprit_status plain_store(culprit_writer *writer, const struct plain_run *run, 
         TRY_MEMORY(name, error);
         SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
         TRY(plain_make_spectrum(&spectrum, run, &components, name, program, error));
+        /* Its one warning is of failing tests that ran nothing, which a review has named. */
+        if (run->subject->review)
+            names_clear(&spectrum->warnings);
         TRY(culprit_writer_add(writer, spectrum, error));
     }
     return CULPRIT_OK;

@@ -35,6 +35,11 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.line(f"{RUN_BY_ALL} installs what {left} of these need, and runs them.")
 
 
+@pytest.fixture
+def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+
+
 @pytest.fixture(scope="session")
 def siemens_text(tmp_path_factory):
     folder = tmp_path_factory.mktemp("siemens")

@@ -46,6 +46,10 @@ def jars(*names):
     return all(Path(f"/usr/share/java/{name}.jar").exists() for name in names)
 
 
+def headers(*names):
+    return all(Path(f"/usr/include/{name}").exists() for name in names)
+
+
 def built(name):
     return (BUILD / name).exists()
 
@@ -78,6 +82,15 @@ NEEDS = {
     ),
     "qemu": Need("qemu", programs("qemu-x86_64"), "qemu-user"),
     "clang": Need("clang", programs("clang", "clang++"), "clang"),
+    "meson": Need("Meson and Ninja", programs("meson", "ninja"), "meson ninja-build"),
+    "autotools": Need("autotools", programs("autoreconf", "automake"), "autoconf automake"),
+    "googletest": Need("GoogleTest", headers("gtest/gtest.h"), "libgtest-dev"),
+    "catch2": Need(
+        "Catch2", headers("catch2/catch.hpp") or headers("catch2/catch_all.hpp"), "catch2"
+    ),
+    "doctest": Need("doctest", headers("doctest/doctest.h"), "doctest-dev"),
+    "cmocka": Need("cmocka", headers("cmocka.h"), "libcmocka-dev"),
+    "check": Need("Check", headers("check.h"), "check"),
     "dpkg": Need("dpkg's tools", programs("dpkg-shlibdeps", "file"), "dpkg-dev file"),
     "man": Need("man", programs("man", "groff"), "man-db"),
     "h5dump": Need("h5dump", programs("h5dump"), "hdf5-tools"),

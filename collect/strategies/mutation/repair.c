@@ -4,6 +4,7 @@
 #include "collect/strategies/mutation/diff.h"
 #include "collect/strategies/mutation/visit.h"
 
+#include <float.h>
 #include <math.h>
 
 /* How many tests of each verdict a mutant gets at first and at most, and how many it may break
@@ -189,6 +190,27 @@ static culprit_status add_note(struct notes *notes, const struct mutation *mutat
     return CULPRIT_OK;
 }
 
+/* No mutant supplies a missing check, but the line that crashed is where it is wanted. It comes
+ * after every line whose mutant mends a test. */
+static culprit_status add_crashing_lines(struct repair_search *search, culprit_error *error)
+{
+    for (size_t test = 0; test < search->outcomes->count; test++) {
+        const struct outcome *outcome = &search->outcomes->items[test];
+        const char *frame = outcome->message ? strstr(outcome->message, "\n#0 ") : NULL;
+        struct span rest = span_of(frame ? strstr(frame, " at ") : NULL);
+        if (outcome->verdict != VERDICT_FAIL || outcome->ending != ENDING_CRASH ||
+            !span_skip_prefix(&rest, " at "))
+            continue;
+        const uint32_t line = name_set_find(&search->lines->names, span_next_field(&rest, '\n'));
+        if (line == NAME_NOT_FOUND || search->evidence.values[line] > 0)
+            continue;
+        search->evidence.values[line] = DBL_MIN;
+        search->evidence.notes.of_component[line] = (uint32_t)names_count(&search->evidence.notes.texts);
+        TRY_MEMORY(names_add(&search->evidence.notes.texts, span_of("a test crashed here")), error);
+    }
+    return CULPRIT_OK;
+}
+
 static culprit_status gather_evidence(const struct search_state *state, culprit_error *error)
 {
     struct repair_search *search = state->search;
@@ -245,7 +267,8 @@ culprit_status search_for_repairs(struct repair_search *search, culprit_error *e
     if (!session_is_interrupted(session_of(search->subject)))
         TRY(status);
     search->mutants_tried = state.tried;
-    return gather_evidence(&state, error);
+    TRY(gather_evidence(&state, error));
+    return add_crashing_lines(search, error);
 }
 
 void repair_search_release(struct repair_search *search)

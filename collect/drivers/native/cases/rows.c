@@ -185,6 +185,12 @@ static char *name_case(const struct row_maker *maker, const struct program_run *
     return text_printf("%.*s:%.*s", SPAN_ARGS(owner), SPAN_ARGS(call->name));
 }
 
+/* cmocka goes on after a crash, in whatever state that has left. */
+static bool spoils_later_calls(const struct program_run *program, const struct call *call)
+{
+    return call->failed && call->crash && call->process == program->process;
+}
+
 /* A case that ran many times fails if any run did, and then has the coverage of those runs. */
 static culprit_status add_call(struct row_maker *maker, const struct program_run *program,
                                const struct call *call)
@@ -210,8 +216,8 @@ static culprit_status add_call(struct row_maker *maker, const struct program_run
     add_bits(outcome->probes, call->probes, words);
     add_bits(outcome->probes, program->common_probes, words);
     const bool is_last = call == &program->calls.items[program->calls.count - 1];
-    row->ended_run |=
-        call->failed && is_last && (call->signs & (SIGN_DIED | SIGN_UNFINISHED | SIGN_RETURNED));
+    const bool may_have_stopped = call->signs & (SIGN_DIED | SIGN_UNFINISHED | SIGN_RETURNED);
+    row->ended_run |= spoils_later_calls(program, call) || (call->failed && is_last && may_have_stopped);
     if (!is_first_failure)
         return CULPRIT_OK;
     set_ending(outcome, maker, program, call->crash, call->signs & SIGN_DIED);
@@ -282,8 +288,11 @@ static culprit_status add_program(struct row_maker *maker, const struct program_
 static culprit_status add_rows_of(struct row_maker *maker, const struct program_run *program)
 {
     const bool knows_cases = !program->failed || program->has_listener || program->crash;
-    for (size_t i = 0; knows_cases && i < program->calls.count; i++)
+    for (size_t i = 0; knows_cases && i < program->calls.count; i++) {
         TRY(add_call(maker, program, &program->calls.items[i]));
+        if (spoils_later_calls(program, &program->calls.items[i]))
+            return CULPRIT_OK;
+    }
     return program->failed || !program->calls.count ? add_program(maker, program) : CULPRIT_OK;
 }
 
