@@ -132,11 +132,13 @@ static struct span place_of(const struct scope *scope, const char *path, enum co
     return span_of(below);
 }
 
-static void put_places(struct buffer *out, const struct scope *scope, const struct names *paths, enum code_role role)
+static void put_places(struct buffer *out, const struct scope *scope, const struct names *paths,
+                       enum code_role role)
 {
     SCOPED_NAME_SET(places);
     for (size_t i = 0; i < names_count(paths); i++)
-        out->failed |= name_set_add(&places, place_of(scope, names_at(paths, i), role)) == NAME_NOT_FOUND;
+        out->failed |=
+            name_set_add(&places, place_of(scope, names_at(paths, i), role)) == NAME_NOT_FOUND;
     const size_t count = names_count(&places.names);
     SCOPED_FREE const char **sorted = allocate(count, sizeof *sorted);
     for (size_t i = 0; sorted && i < count; i++)
@@ -158,7 +160,8 @@ void note_left_out(const struct build *build)
         if (!names_count(&build->left_out[role].names))
             continue;
         buffer_printf(&text, "%s%s (", text.size ? " and " : "", kinds[role]);
-        put_places(&text, &build->recipe->scope, &build->left_out[role].names, (enum code_role)role);
+        put_places(&text, &build->recipe->scope, &build->left_out[role].names,
+                   (enum code_role)role);
         buffer_append_char(&text, ')');
     }
     if (text.size)

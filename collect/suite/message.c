@@ -61,8 +61,9 @@ struct span find_sanitizer_report(struct span output)
 static bool is_noise(struct span line)
 {
     line = span_trim(line);
-    return !line.size || says_passed(line) || span_starts_with(line, "[ RUN ") || span_starts_with(line, "[  FAILED  ]") ||
-           span_starts_with(line, "[=====") || span_starts_with(line, "-----") ||
+    return !line.size || says_passed(line) || span_starts_with(line, "[ RUN ") ||
+           span_starts_with(line, "[  FAILED  ]") || span_starts_with(line, "[=====") ||
+           span_starts_with(line, "make[") || span_starts_with(line, "-----") ||
            span_starts_with(line, ":global-test-result:") || span_starts_with(line, ":recheck:") ||
            span_starts_with(line, ":test-result:") ||
            span_starts_with(line, ":copy-in-global-log:");

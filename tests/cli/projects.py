@@ -192,7 +192,9 @@ check: suite
 \t./suite
 """
     files = {"lib.c": LIBRARY, "lib.h": HEADER, source: f'#include "lib.h"\n{tests}\n'}
-    return write_tree(folder, {**files, **(UNITY if "unity" in flags else {}), "Makefile": makefile})
+    return write_tree(
+        folder, {**files, **(UNITY if "unity" in flags else {}), "Makefile": makefile}
+    )
 
 
 # A program for each case, for the build systems that list tests themselves.

@@ -59,7 +59,9 @@ def compiled(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_a_build_system_is_recognized_and_only_an_edit_is_compiled_again(tmp_path, system, compiled):
+def test_a_build_system_is_recognized_and_only_an_edit_is_compiled_again(
+    tmp_path, system, compiled
+):
     if system != "cmake":
         need(system)
     project = with_system(tmp_path / "my project", system)
@@ -74,7 +76,10 @@ def test_a_build_system_is_recognized_and_only_an_edit_is_compiled_again(tmp_pat
     (project / "lib.c").write_text(LIBRARY.replace("return 11", "return 10"))
     own = {"cmake": ["ctest", "-j2"], "meson": ["meson", "test"], "autotools": ["make", "check"]}
     _, rows = rows_of(project, "--", *own[system])
-    assert {name for name, (passed, _) in by_case(rows).items() if not passed} == {"crash", "expected"}
+    assert {name for name, (passed, _) in by_case(rows).items() if not passed} == {
+        "crash",
+        "expected",
+    }
     assert compiled() == ["lib.c"]
 
 
@@ -85,7 +90,9 @@ def test_the_users_own_cmake_options_and_generator_are_kept(tmp_path):
     (project / "lib.c").write_text(LIBRARY.replace("return 11", "return LIMIT"))
     shell("cmake -B out/all -G 'Ninja Multi-Config' -DLIMIT=10 -DLIB_BUILD_TESTS=ON", project)
     before = snapshot(project)
-    result, rows = rows_of(project, "--", "ctest", "--test-dir", "out/all", "-C", "Release", "-E", "exp")
+    result, rows = rows_of(
+        project, "--", "ctest", "--test-dir", "out/all", "-C", "Release", "-E", "exp"
+    )
     assert "as configured in out/all/" in result.stderr
     assert by_case(rows) == {**EXPECTED, "high": (True, EXPECTED["high"][1])}
     assert snapshot(project) == before
@@ -121,7 +128,9 @@ def test_the_users_objects_get_probes_and_headers_are_followed(project, compiled
     (project / "lib.h").write_text(header + "#define LIMIT 10\n")
     os.utime(project / "lib.h", (1e9, 1e9))
     assert "1 failed" in find(project).stderr
-    assert "lib.c:7:branch1:true" in [r["component"] for r in ranking(project, "--criterion", "branch")]
+    assert "lib.c:7:branch1:true" in [
+        r["component"] for r in ranking(project, "--criterion", "branch")
+    ]
     (project / "lib.h").unlink()
     assert "lib.h: No such file" in refusal("find", project)
 
@@ -131,7 +140,9 @@ def test_links_and_git_work_in_the_copy_and_lead_nothing_back(tmp_path):
     outside = write_tree(tmp_path / "outside", {"data": "kept"})
     (project / "linked").symlink_to(outside)
     (project / "own").symlink_to(project / "tests")
-    shell("git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first", project)
+    shell(
+        "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm first", project
+    )
     before = snapshot(project), snapshot(outside)
     script = "echo lost > linked/data; touch own/new; git log | grep -q first && make check"
     assert by_case(rows_of(project, "--", script)[1]) == EXPECTED
@@ -200,7 +211,9 @@ def test_the_output_starts_with_the_failures_and_a_tie_is_a_range(project):
     steps = "".join(f"    x += {i};\n" for i in range(300))
     write_tree(project, {"lib.c": LIBRARY + f"int steps(int x)\n{{\n{steps}    return x;\n}}\n"})
     tests = project / "tests/all.c"
-    tests.write_text(tests.read_text().replace("(clamp(20) == 10)", "(steps(1) && clamp(20) == 10)"))
+    tests.write_text(
+        tests.read_text().replace("(clamp(20) == 10)", "(steps(1) && clamp(20) == 10)")
+    )
     tests.write_text("int steps(int);\n" + tests.read_text())
     text = find(project).stdout
     assert text.startswith("2 of 4 tests failed:\n\nFAILED suite:test_crash\n")
@@ -211,24 +224,35 @@ def test_the_output_starts_with_the_failures_and_a_tie_is_a_range(project):
 def test_formats_for_pull_requests_and_editors(project):
     tests = project / "tests/all.c"
     message = r'"tests/all.c:9: ``` <b>@team\033[2J\n"'
-    tests.write_text("#include <stdio.h>\n" + tests.read_text().replace("exit(1)", f"printf({message}), exit(1)"))
+    tests.write_text(
+        "#include <stdio.h>\n" + tests.read_text().replace("exit(1)", f"printf({message}), exit(1)")
+    )
     markdown = find(project, "--format", "markdown").stdout
-    assert markdown.startswith("### 2 of 4 tests failed\n") and "**FAILED** `suite:test_high`" in markdown
+    assert (
+        markdown.startswith("### 2 of 4 tests failed\n")
+        and "**FAILED** `suite:test_high`" in markdown
+    )
     assert "````\ntests/all.c:9: ``` <b>@team\\x1b[2J\n" in markdown
     lines = find(project, "--format", "editor").stdout.splitlines()
     assert lines[0] == f"{CRASH}: error: test suite:test_crash failed: crashed: Segmentation fault"
     assert lines[1].startswith("tests/all.c:9: error: test suite:test_high failed: ")
-    assert any(line.startswith(f"{FAULT}: warning: suspect in clamp: rank 1 to 3") for line in lines)
+    assert any(
+        line.startswith(f"{FAULT}: warning: suspect in clamp: rank 1 to 3") for line in lines
+    )
     assert "\x1b" not in find(project).stdout
 
 
 def test_the_table_is_ranks_and_the_store_keeps_the_messages(tmp_path, project):
-    rows = ranking(project, "-f", "ochiai,op2", "-o", tmp_path / "s.h5", "--report", tmp_path / "r.html")
+    rows = ranking(
+        project, "-f", "ochiai,op2", "-o", tmp_path / "s.h5", "--report", tmp_path / "r.html"
+    )
     assert rows == table("rank", tmp_path / "s.h5", "-f", "ochiai,op2")
     assert "return 11;" in (tmp_path / "r.html").read_text()
     run("export", tmp_path / "s.h5", "-o", tmp_path / "first")
     failures = (tmp_path / "first/p/failures").read_text()
-    assert failures.startswith(f"--- suite:test_crash\ncrashed: Segmentation fault\n#0 last at {CRASH}\n")
+    assert failures.startswith(
+        f"--- suite:test_crash\ncrashed: Segmentation fault\n#0 last at {CRASH}\n"
+    )
     assert "\n--- suite:test_high\nexited with 1\n" in failures
     run("import", tmp_path / "first", "-o", tmp_path / "again.h5")
     run("verify", tmp_path / "again.h5")
@@ -299,7 +323,9 @@ def test_mutation_mends_cxx_in_a_header(tmp_path, monkeypatch, compiler):
 
 def test_mutate_takes_a_project_and_kills_as_separate_builds_do(tmp_path):
     project = with_make(tmp_path / "p", BASKETS, "-std=c++14", is_cxx=True)
-    header = HEADER_ONLY.replace("> 10", ">= 10").replace("std::vector<int> prices", "int prices[2]")
+    header = HEADER_ONLY.replace("> 10", ">= 10").replace(
+        "std::vector<int> prices", "int prices[2]"
+    )
     write_tree(project, {"basket.h": header.replace("#include <vector>", "")})
     run("mutate", project, "-o", tmp_path / "m", "--operators", "LOR,LCO", "--exclude", "lib.c")
     with open(tmp_path / "m/mutants.csv") as file:

@@ -37,8 +37,12 @@ def test_each_case_is_a_row_and_a_crash_hides_none(tmp_path, suite):
 
 
 def test_blocks_of_a_main_are_cases(tmp_path):
-    blocks = "".join(f"{{\nfailures += clamp({x}) != {y};\n}}\n" for x, y in [(-1, 0), (20, 10), (5, 5)])
-    project = with_make(tmp_path / "p", f"int failures;\nint main(void) {{\n{blocks}return failures; }}")
+    blocks = "".join(
+        f"{{\nfailures += clamp({x}) != {y};\n}}\n" for x, y in [(-1, 0), (20, 10), (5, 5)]
+    )
+    project = with_make(
+        tmp_path / "p", f"int failures;\nint main(void) {{\n{blocks}return failures; }}"
+    )
     _, rows = rows_of(project)
     assert {name: passed for name, (passed, _) in rows.items()} == {
         "suite:line 4": True,
@@ -99,7 +103,9 @@ int main(int count, char **words) {
     project = with_make(tmp_path / "p", program)
     script = "make suite; ./suite -1 0 & ./suite 5 5 & env -i ./suite 20 10; s=$?; wait; exit $s"
     _, rows = rows_of(project, "--", script)
-    assert {name: (passed, FAULT in lines, len(lines)) for name, (passed, lines) in rows.items()} == {
+    assert {
+        name: (passed, FAULT in lines, len(lines)) for name, (passed, lines) in rows.items()
+    } == {
         "suite -1 0": (True, False, 3),
         "suite 5 5": (True, False, 4),
         "suite 20 10": (False, True, 4),
@@ -204,7 +210,10 @@ def test_nothing_of_culprits_is_in_a_tests_environment(tmp_path):
         "CMakeLists.txt": "project(p C)\nenable_testing()\nadd_executable(env env.c)\n"
         f"add_test(NAME env COMMAND env {tmp_path}/seen)\n",
     }
-    environment = {name: os.environ[name] for name in ("PATH", "XDG_CACHE_HOME", "LSAN_OPTIONS", "ASAN_OPTIONS")}
+    environment = {
+        name: os.environ[name]
+        for name in ("PATH", "XDG_CACHE_HOME", "LSAN_OPTIONS", "ASAN_OPTIONS")
+    }
     assert ranking(write_tree(tmp_path / "p", files), env=environment)
     seen = dict(line.split("=", 1) for line in (tmp_path / "seen").read_text().splitlines())
     assert seen.pop("PWD").endswith("/build")

@@ -205,7 +205,8 @@ static culprit_status add_crashing_lines(struct repair_search *search, culprit_e
         if (line == NAME_NOT_FOUND || search->evidence.values[line] > 0)
             continue;
         search->evidence.values[line] = DBL_MIN;
-        search->evidence.notes.of_component[line] = (uint32_t)names_count(&search->evidence.notes.texts);
+        search->evidence.notes.of_component[line] =
+            (uint32_t)names_count(&search->evidence.notes.texts);
         TRY_MEMORY(names_add(&search->evidence.notes.texts, span_of("a test crashed here")), error);
     }
     return CULPRIT_OK;

@@ -127,7 +127,11 @@ static void put_output_about(struct buffer *out, const struct program_run *progr
                              const struct call *call)
 {
     SCOPED_BUFFER(lines);
-    const struct span own = call_output(program, call);
+    struct span own = call_output(program, call);
+    /* After a crash, what follows is from make. */
+    const char *make = memmem(own.data, own.size, "make: *** [", strlen("make: *** ["));
+    if (make && !program->has_exited)
+        own.size = (size_t)(make - own.data);
     for (struct span rest = own; rest.size;) {
         const struct span line = span_next_field(&rest, '\n');
         const bool ends_run =
@@ -217,7 +221,8 @@ static culprit_status add_call(struct row_maker *maker, const struct program_run
     add_bits(outcome->probes, program->common_probes, words);
     const bool is_last = call == &program->calls.items[program->calls.count - 1];
     const bool may_have_stopped = call->signs & (SIGN_DIED | SIGN_UNFINISHED | SIGN_RETURNED);
-    row->ended_run |= spoils_later_calls(program, call) || (call->failed && is_last && may_have_stopped);
+    row->ended_run |=
+        spoils_later_calls(program, call) || (call->failed && is_last && may_have_stopped);
     if (!is_first_failure)
         return CULPRIT_OK;
     set_ending(outcome, maker, program, call->crash, call->signs & SIGN_DIED);

@@ -48,11 +48,12 @@ static struct span registered_name(const struct survey *survey, struct span name
 static void survey_words(struct survey *survey)
 {
     const struct source *source = survey->source;
-    for (size_t i = 0; i + 1 < source->lines.count; i++) {
+    for (size_t i = 0; i < source->lines.count; i++) {
         const struct source_line *line = &source->lines.items[i];
         if (line->file == NO_FILE || survey->unit->files[line->file].role == ROLE_THIRD_PARTY)
             continue;
-        for (uint32_t start = line->offset, end; start < line[1].offset; start = end + 1) {
+        const size_t line_end = i + 1 < source->lines.count ? line[1].offset : source->text.size;
+        for (uint32_t start = line->offset, end; start < line_end; start = end + 1) {
             for (end = start; is_name_character(source->code[end]);)
                 end++;
             const struct span word = source_span(source, start, end);
@@ -74,6 +75,35 @@ static size_t count_parameters(const struct node *function)
     return count;
 }
 
+/* The tree has no function of a system header, so what is left is the program's. */
+static bool calls_program(const struct survey *survey, const struct node *node)
+{
+    if (node->kind == NODE_MEMBER && node->parent->kind == NODE_CALL && survey->unit->is_cxx)
+        return true;
+    bool is_declared = false, is_tests = false;
+    EACH_CHILD (other, &survey->unit->syntax.root) {
+        if (node->kind != NODE_FUNCTION_USE)
+            break;
+        if (other->kind != NODE_FUNCTION || !span_is(own_name(other), node->name))
+            continue;
+        const struct unit_file *file = unit_file_at(survey->unit, other->start);
+        is_declared = true;
+        is_tests |= file->is_framework || (file->role == ROLE_TESTS && node_body(other));
+    }
+    EACH_CHILD (child, node)
+        if (calls_program(survey, child))
+            return true;
+    return is_declared && !is_tests;
+}
+
+static enum test_name classify(const struct survey *survey, const struct node *function)
+{
+    const enum test_name kind = classify_function(own_name(function));
+    if (kind != NAME_OF_CASE_OR_HARNESS)
+        return kind;
+    return calls_program(survey, function) ? NAME_OF_CASE : NAME_OF_HARNESS;
+}
+
 static bool is_use_of_case(const struct survey *survey, const struct node *node)
 {
     if (node->kind != NODE_FUNCTION_USE)
@@ -81,8 +111,9 @@ static bool is_use_of_case(const struct survey *survey, const struct node *node)
     const bool has_arguments =
         node->parent->kind == NODE_CALL && node->parent->first == node && node->next;
     const struct span name = span_of(node->name);
-    return !has_arguments &&
-           (classify_function(name) == NAME_OF_CASE || registered_name(survey, name).size);
+    const enum test_name kind = classify_function(name);
+    return !has_arguments && (kind == NAME_OF_CASE || kind == NAME_OF_CASE_OR_HARNESS ||
+                              registered_name(survey, name).size);
 }
 
 /* Up to two different ones. */
@@ -111,7 +142,7 @@ static bool is_harness(const struct survey *survey, const struct node *function)
     const struct span name = own_name(function);
     const char *cases[2] = {NULL, NULL};
     find_cases_used(cases, survey, function);
-    return cases[1] || classify_function(name) == NAME_OF_HARNESS ||
+    return cases[1] || classify(survey, function) == NAME_OF_HARNESS ||
            (name_has_word(name, "run") && !span_starts_with(name, "test") &&
             calls_pointer(function));
 }
@@ -169,7 +200,7 @@ static bool is_case(const struct survey *survey, const struct node *function)
         return false;
     const size_t parameters = count_parameters(function);
     const bool is_run = is_in(&survey->addressed, name) || is_in(&survey->called, name);
-    const enum test_name kind = classify_function(name);
+    const enum test_name kind = classify(survey, function);
     if (kind == NAME_OF_CASE)
         return !parameters || (is_run && name_has_word(name, "test") &&
                                !name_has_word(name, "malloc calloc realloc free assert equal eq"));
@@ -248,7 +279,7 @@ static void mark_function(struct survey *survey, const struct node *function)
     struct edits *marks = &survey->unit->marks;
     const struct node *body = node_body(function);
     const uint32_t start = source_skip_local_labels(survey->source, body->start + 1);
-    const enum test_name kind = classify_function(own_name(function));
+    const enum test_name kind = classify(survey, function);
     enum result_kind result;
     if (find_result_kind(&result, survey, function) && is_case(survey, function)) {
         mark_case(survey, function, result);
@@ -266,10 +297,10 @@ static void mark_function(struct survey *survey, const struct node *function)
                   "__builtin_frame_address(0);");
 }
 
-static bool is_plainly_named_case(const struct node *function)
+static bool is_plainly_named_case(const struct survey *survey, const struct node *function)
 {
     return span_starts_with(own_name(function), "test") && !count_parameters(function) &&
-           classify_function(own_name(function)) == NAME_OF_CASE;
+           classify(survey, function) == NAME_OF_CASE;
 }
 
 /* A file of the program may hold its own tests, with a main that runs them. */
@@ -281,7 +312,7 @@ static uint32_t find_file_with_own_tests(const struct survey *survey)
         if (can_be_marked(survey, function) && strcmp(function->name, "main") == 0)
             file = source_line_at(survey->source, function->name_start)->file;
     EACH_CHILD (function, &survey->unit->syntax.root)
-        cases += can_be_marked(survey, function) && is_plainly_named_case(function) &&
+        cases += can_be_marked(survey, function) && is_plainly_named_case(survey, function) &&
                  source_line_at(survey->source, function->name_start)->file == file;
     return cases >= 2 && survey->unit->plan->cases == CASES_OF_ALL_TESTS ? file : NO_FILE;
 }
@@ -298,7 +329,7 @@ culprit_status mark_test_functions(struct unit *unit, culprit_error *error)
         if (is_harness(&survey, function))
             note_calls(&survey, function);
         else if (file->role == ROLE_TESTS)
-            survey.has_named_cases |= is_plainly_named_case(function) ||
+            survey.has_named_cases |= is_plainly_named_case(&survey, function) ||
                                       registered_name(&survey, own_name(function)).size;
     }
 
@@ -310,8 +341,8 @@ culprit_status mark_test_functions(struct unit *unit, culprit_error *error)
             continue;
         const bool is_mixed =
             file->role == ROLE_PROGRAM && (uint32_t)(file - unit->files) == mixed_file;
-        const bool is_own_test =
-            is_mixed && (is_plainly_named_case(function) || strcmp(function->name, "main") == 0);
+        const bool is_own_test = is_mixed && (is_plainly_named_case(&survey, function) ||
+                                              strcmp(function->name, "main") == 0);
         if (file->role == ROLE_TESTS || is_own_test)
             mark_function(&survey, function);
         if (is_own_test)

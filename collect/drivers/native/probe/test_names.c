@@ -3,10 +3,12 @@
 #include "collect/suite/words.h"
 
 #define TEST_WORDS "test tests unit case cases suite suites check checks"
-#define HARNESS_WORDS                                                                          \
-    TEST_WORDS " main run runner all do the one single exec execute begin end start finish "   \
-               "done init cleanup report summary result results print usage help assert fail " \
-               "failed pass passed ok skip log helper register add reset"
+#define HARNESS_WORDS TEST_WORDS " main run runner all do the init cleanup"
+/* test_add and test_report may as well be the tests of add() and report(). */
+#define DOUBTFUL_WORDS                                                                         \
+    "one single exec execute begin end start finish done report summary result results print " \
+    "usage "                                                                                   \
+    "help assert fail failed pass passed ok skip log helper register add reset"
 #define COUNTER_WORDS                                                                            \
     TEST_WORDS " n nb nr no num number of count counter cnt total g s m global current any has " \
                "is assert asserts assertion assertions minunit mu"
@@ -40,6 +42,8 @@ enum test_name classify_function(struct span name)
     }
     if (has_only_words(name, HARNESS_WORDS))
         return NAME_OF_HARNESS;
+    if (has_only_words(name, HARNESS_WORDS " " DOUBTFUL_WORDS))
+        return span_starts_with(name, "test") ? NAME_OF_CASE_OR_HARNESS : NAME_OF_HARNESS;
     return sounds_like_case(name) ? NAME_OF_CASE : NAME_OF_OTHER;
 }
 

@@ -5,10 +5,11 @@
 
 enum test_name {
     NAME_OF_OTHER,
-    NAME_OF_CASE,      /* test_parse, parses_numbers_test, parser_should_fail */
-    NAME_OF_HARNESS,   /* main, run_all_tests, test_summary */
-    NAME_OF_SET_UP,    /* setUp, parser_setup */
-    NAME_OF_TEAR_DOWN, /* tearDown */
+    NAME_OF_CASE,            /* test_parse, parses_numbers_test, parser_should_fail */
+    NAME_OF_HARNESS,         /* main, run_all_tests, print_summary */
+    NAME_OF_CASE_OR_HARNESS, /* test_add, test_report */
+    NAME_OF_SET_UP,          /* setUp, parser_setup */
+    NAME_OF_TEAR_DOWN,       /* tearDown */
 };
 
 enum test_name classify_function(struct span name);

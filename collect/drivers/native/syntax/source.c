@@ -87,7 +87,8 @@ static void markers_release(struct markers *markers)
 }
 
 /* # 12 "a.h" 1 3, where 3 marks a system header. gcc also puts a 3 around each use of a system
- * macro, so a file is judged by its first marker alone. */
+ * macro, so a file is judged by its first marker alone. With -g, a marker that ends in // names the
+ * working folder. */
 static bool follow_marker(struct source *source, struct markers *markers, struct span rest,
                           struct source_line *next)
 {
@@ -102,7 +103,7 @@ static bool follow_marker(struct source *source, struct markers *markers, struct
         return false;
     if (spelling == markers->files.count) {
         const bool is_users = !span_contains(rest, "3") && path.size && path.data[0] != '<' &&
-                              !strchr(path.data, '\n');
+                              !strchr(path.data, '\n') && !span_ends_with(buffer_span(&path), "//");
         SCOPED_FREE char *real = is_users ? absolute_path(path.data) : NULL;
         const uint32_t file = real ? name_set_add(&source->files, span_of(real)) : NO_FILE;
         if ((is_users && file == NO_FILE) || !vector_push(&markers->files, file))
