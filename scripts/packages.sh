@@ -11,7 +11,7 @@
 {
     build_packages=(gcc libc6-dev make cmake 'pkg-config|pkgconf' libhdf5-dev libzstd-dev
         libxxhash-dev libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev libexpat1-dev libyajl-dev
-        libsqlite3-dev libxlsxwriter-dev zstd universal-ctags binutils 'libclang-N-dev?')
+        libsqlite3-dev libxlsxwriter-dev zstd universal-ctags 'libclang-N-dev?')
     test_packages=(libcunit1-dev python3 python3-pytest python3-pytest-xdist python3-numpy
         python3-scipy python3-openpyxl g++ git patch procps time)
 

@@ -5,28 +5,18 @@
 
 enum { TESTS_NAMED_MAX = 10, ENDINGS_SHOWN_MAX = 3, PLACES_NAMED_MAX = 8 };
 
-/* Returns how many tests there are of that kind. */
-static size_t put_names(struct buffer *out, const struct subject *subject,
-                        const struct outcomes *outcomes, bool (*is_named)(const struct outcome *))
+/* Returns how many there are. */
+static size_t put_flaky_tests(struct buffer *out, const struct subject *subject,
+                              const struct outcomes *outcomes)
 {
     size_t count = 0;
     for (size_t i = 0; i < outcomes->count; i++)
-        if (is_named(&outcomes->items[i]) && ++count <= TESTS_NAMED_MAX)
+        if (outcomes->items[i].set_aside == SET_ASIDE_AS_FLAKY && ++count <= TESTS_NAMED_MAX)
             buffer_printf(out, "%s'%.100s'", count > 1 ? ", " : "",
                           subject->suite.tests.items[i].name);
     if (count > TESTS_NAMED_MAX)
         buffer_printf(out, " and %zu more", count - TESTS_NAMED_MAX);
     return count;
-}
-
-static bool is_flaky(const struct outcome *outcome)
-{
-    return outcome->set_aside == SET_ASIDE_AS_FLAKY;
-}
-
-static bool failed_in_no_code(const struct outcome *outcome)
-{
-    return outcome->verdict == VERDICT_FAIL && outcome_ran_no_code(outcome);
 }
 
 static void note_counts(const struct outcomes *outcomes, const size_t verdicts[VERDICT_FAIL + 1])
@@ -53,27 +43,6 @@ static void note_counts(const struct outcomes *outcomes, const size_t verdicts[V
              verdicts[VERDICT_PASS], verdicts[VERDICT_FAIL], buffer_text(&rest));
 }
 
-static void warn_of_failures_in_no_code(const struct subject *subject,
-                                        const struct outcomes *outcomes, size_t tests_run)
-{
-    SCOPED_BUFFER(names);
-    const size_t count = put_names(&names, subject, outcomes, failed_in_no_code);
-    size_t first = 0, idle = 0;
-    for (size_t i = outcomes->count; i-- > 0;) {
-        idle +=
-            outcomes->items[i].verdict != VERDICT_SKIP && outcome_ran_no_code(&outcomes->items[i]);
-        if (failed_in_no_code(&outcomes->items[i]))
-            first = i;
-    }
-    /* If no test ran any, the job fails and says why. */
-    if (!count || idle == tests_run)
-        return;
-    struct span message = span_of(outcomes->items[first].message);
-    const struct span line = span_next_field(&message, '\n');
-    job_warn("%zu failing test%s ran nothing that is ranked, so the fault may be missing: %s%s%.*s",
-             count, plural(count), buffer_text(&names), line.size ? "\n    " : "", SPAN_ARGS(line));
-}
-
 void sum_up_tests(const struct subject *subject, const struct outcomes *outcomes)
 {
     size_t verdicts[VERDICT_FAIL + 1] = {0};
@@ -85,10 +54,9 @@ void sum_up_tests(const struct subject *subject, const struct outcomes *outcomes
     const bool may_share_files = subject->recipe.project &&
                                  session_of(subject)->context->threads > 1 &&
                                  subject->suite.commands->tests.count > 1;
-    if (put_names(&names, subject, outcomes, is_flaky))
+    if (put_flaky_tests(&names, subject, outcomes))
         job_warn("set aside as flaky, since they failed and then passed: %s%s", buffer_text(&names),
                  may_share_files ? "; if tests share files, use --jobs 1" : "");
-    warn_of_failures_in_no_code(subject, outcomes, verdicts[VERDICT_FAIL] + verdicts[VERDICT_PASS]);
     if (verdicts[VERDICT_PASS] || !verdicts[VERDICT_FAIL])
         return;
     if (verdicts[VERDICT_FAIL] == 1 && subject->recipe.cases)
@@ -106,8 +74,9 @@ void put_abnormal_endings(struct buffer *out, const struct subject *subject,
     for (size_t i = 0, shown = 0; i < outcomes->count && shown < ENDINGS_SHOWN_MAX; i++) {
         const struct outcome *outcome = &outcomes->items[i];
         struct span message = span_of(outcome->message);
-        if (outcome->verdict != VERDICT_FAIL ||
-            (!outcome->ending && !span_contains(message, "Sanitizer: ")))
+        const bool is_abnormal = outcome->ending || outcome_ran_no_code(outcome) ||
+                                 span_contains(message, "Sanitizer: ");
+        if (outcome->verdict != VERDICT_FAIL || !is_abnormal)
             continue;
         buffer_printf(out, "test '%s':\n", subject->suite.tests.items[i].name);
         while (message.size) {

@@ -6,7 +6,8 @@
 /* Notes the counts, and warns of flaky tests and of failures that coverage cannot speak for. */
 void sum_up_tests(const struct subject *subject, const struct outcomes *outcomes);
 
-/* Appends the names and messages of the first few tests that crashed or were stopped. */
+/* Appends the names and messages of the first few tests that crashed, were stopped, or failed
+ * before they ran any code. */
 void put_abnormal_endings(struct buffer *out, const struct subject *subject,
                           const struct outcomes *outcomes);
 

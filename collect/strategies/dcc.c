@@ -229,7 +229,7 @@ culprit_status dcc_make_spectrum(culprit_spectrum **out, struct dcc *dcc, const 
         draft_seal(builder, draft, verdict == VERDICT_FAIL);
         TRY(builder_commit(builder, 1, error));
     }
-    return culprit_builder_finish(out, builder, error);
+    return finish_spectrum(out, builder, error);
 }
 
 void dcc_release(struct dcc *dcc)

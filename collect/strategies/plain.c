@@ -24,7 +24,7 @@ culprit_status plain_make_spectrum(culprit_spectrum **out, const struct plain_ru
     TRY(begin_spectrum(&builder, components, session_of(run->subject)->context, name, program,
                        error));
     TRY(add_outcomes(builder, components, &run->subject->suite, &run->outcomes, error));
-    return culprit_builder_finish(out, builder, error);
+    return finish_spectrum(out, builder, error);
 }
 
 culprit_status plain_store(culprit_writer *writer, const struct plain_run *run, unsigned criteria,
@@ -42,9 +42,6 @@ culprit_status plain_store(culprit_writer *writer, const struct plain_run *run, 
         TRY_MEMORY(name, error);
         SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
         TRY(plain_make_spectrum(&spectrum, run, &components, name, program, error));
-        /* Its one warning is of failing tests that ran nothing, which a review has named. */
-        if (run->subject->review)
-            names_clear(&spectrum->warnings);
         TRY(culprit_writer_add(writer, spectrum, error));
     }
     return CULPRIT_OK;

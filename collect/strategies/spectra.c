@@ -69,6 +69,30 @@ culprit_status add_outcomes(culprit_builder *builder, const struct components *c
     return CULPRIT_OK;
 }
 
+/* The builder warns of failing tests that ran nothing, and suspects lost coverage. Ours is never
+ * lost, so the warning gets the causes that it can have here. */
+culprit_status finish_spectrum(culprit_spectrum **out, culprit_builder *builder,
+                               culprit_error *error)
+{
+    TRY(culprit_builder_finish(out, builder, error));
+    struct names *warnings = &(*out)->warnings;
+    const char *advice =
+        names_count(warnings) == 1 ? strstr(names_at(warnings, 0), "; the coverage was") : NULL;
+    if (!advice)
+        return CULPRIT_OK;
+    SCOPED_FREE char *facts =
+        span_copy((struct span){warnings->text.data, (size_t)(advice - warnings->text.data)});
+    TRY_MEMORY(facts, error);
+    names_clear(warnings);
+    TRY_MEMORY(
+        names_add_printf(warnings,
+                         "%s; they failed before they reached the program, or in code that has no "
+                         "probes, so the ranking may miss the fault",
+                         facts),
+        error);
+    return CULPRIT_OK;
+}
+
 void warn_of_spectrum(struct session *session, const culprit_spectrum *spectrum)
 {
     for (size_t i = 0; i < names_count(&spectrum->warnings); i++)

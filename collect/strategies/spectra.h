@@ -31,5 +31,8 @@ MUST_CHECK culprit_status add_outcomes(culprit_builder *builder,
                                        const struct suite *suite, const struct outcomes *outcomes,
                                        culprit_error *error);
 
+MUST_CHECK culprit_status finish_spectrum(culprit_spectrum **out, culprit_builder *builder,
+                                          culprit_error *error);
+
 /* Gives the warnings that the spectrum holds. */
 void warn_of_spectrum(struct session *session, const culprit_spectrum *spectrum);

@@ -21,7 +21,7 @@ from projects import (
     with_make,
     with_system,
 )
-from support import contents, refusal, run, table, write_tree
+from support import ROOT, code_blocks, contents, refusal, run, table, write_tree
 
 pytestmark = pytest.mark.usefixtures("private_cache")
 
@@ -338,3 +338,9 @@ def test_mutate_takes_a_project_and_kills_as_separate_builds_do(tmp_path):
         subprocess.run(["patch", "-sp1"], input=diff, text=True, cwd=copy, check=True)
         passes = subprocess.run(["make", "check"], cwd=copy, capture_output=True).returncode == 0
         assert mutant["status"] == ("survived" if passes else "killed"), diff
+
+
+def test_the_readme_shows_what_find_prints():
+    shown = code_blocks("README.md", "console")[0].splitlines(keepends=True)
+    assert shown[0] == "$ cd examples/calendar\n"
+    assert find(ROOT / "examples/calendar", *shown[1].split()[3:]).stdout == "".join(shown[2:])

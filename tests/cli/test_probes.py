@@ -200,12 +200,100 @@ def test_a_program_without_probes_is_explained(tmp_path):
     assert "no code with probes" in message and "--build" in message
 
 
-def test_code_that_libclang_cannot_read_is_named(tmp_path):
-    source = "int main(void) {\n int nested(void) { return 1; }\n return nested(); }"
-    write_tree(tmp_path, {"a.c": source, "u": "x\n"})
-    flags = "--source", "a.c", "--tests", "u"
-    result = run("run", *flags, cwd=tmp_path, env={**os.environ, "CC": "gcc"})
-    assert "a.c:2: code here goes without probes" in result.stderr
+def lines_run(tmp_path, name, source, *flags, **variables):
+    """By one test, under gcc, and the messages."""
+    write_tree(tmp_path, {name: source, "u": "x\n"})
+    environment = {**os.environ, "CC": "gcc", "CXX": "g++", **variables}
+    command = "run", "--source", name, "--tests", "u", "--format", "csv", *flags
+    result = run(*command, cwd=tmp_path, env=environment)
+    rows = [line.split(",") for line in result.stdout.splitlines()[1:]]
+    return {int(row[2].split(":")[1]) for row in rows if row[6] == "1"}, result.stderr
+
+
+# The lines that run end in a comment.
+GCC_ONLY = {
+    "nested.c": """int main(void) { //
+        int nested(int n) { //
+            if (n > 1) //
+                return 2;
+            return 1; //
+        }
+        for (int i = nested(0); i < 2; i++) //
+            switch (i) { //
+            case 1:
+                continue; //
+            default:
+                return 3;
+            }
+        return nested(1); //
+    }""",
+    "label.c": """int main(void) { //
+        __label__ end;
+        goto end; //
+        end: return 1; } //""",
+    "atomic.c": """#include <stdatomic.h>
+        atomic_int n;
+        int main(void) { //
+            atomic_store(&n, 1); //
+            if (atomic_load(&n)) //
+                return 1; //
+            return 0; }""",
+    "sequence.cc": """#include <tuple>
+        template <std::size_t... I> int count(std::index_sequence<I...>) { return sizeof...(I); } //
+        int main() { //
+            int n = count(std::make_index_sequence<3>{}); //
+            auto pair = std::tuple_cat(std::make_tuple(1), std::make_tuple(n)); //
+            return std::get<1>(pair); } //""",
+    "lambda.cc": """int main(int n, char **) { //
+            auto first = [&]() { //
+                int sizes[n] = {1}; //
+                if (sizes[0] > 1) //
+                    return 0;
+                return sizes[0]; //
+            };
+            return first(); } //""",
+}
+
+
+@pytest.mark.parametrize("name", GCC_ONLY)
+def test_code_that_only_gcc_accepts_keeps_its_lines(tmp_path, name):
+    lines, messages = lines_run(tmp_path, name, GCC_ONLY[name])
+    marked = {i for i, line in enumerate(GCC_ONLY[name].splitlines(), 1) if line.endswith("//")}
+    assert lines == marked and "probes" not in messages
+
+
+def test_branches_that_libclang_cannot_read_are_named(tmp_path):
+    _, messages = lines_run(tmp_path, "a.c", GCC_ONLY["nested.c"], "--criterion", "branch")
+    assert "a.c:2: code here may go without probes" in messages
+
+
+def test_collapsed_loops_and_vector_choices_compile_with_probes(tmp_path):
+    loops = """int main(void) { int s = 0;
+        #pragma omp parallel for collapse(2) reduction(+:s)
+        for (int i = 0; i < 9; i++) {
+            for (int j = 0; j < 9; j++)
+                s++; }
+        return s == 81; }"""
+    assert lines_run(tmp_path, "a.c", loops, "--cflags", "-fopenmp")[0] == {1, 5, 6}
+    vectors = """typedef int V __attribute__((vector_size(16)));
+        int main(int n, char **) { V a = {1, 2, 3, n}, b = {2, 2, 2, 2}, r = a > b ? a : b;
+        if (r[3] == 2) return 1; }"""
+    assert lines_run(tmp_path, "a.cc", vectors, "--criterion", "branch")[0] == {3}
+
+
+def test_the_compilers_default_standard_is_the_one_parsed(tmp_path):
+    """As with g++ 16, which defaults to C++20."""
+    compiler = write_tree(tmp_path, {"new++": '#!/bin/sh\nexec g++ -std=gnu++20 "$@"\n'}) / "new++"
+    compiler.chmod(0o755)
+    source = """template <class T> concept small = sizeof(T) < 9;
+        int half(small auto n) {
+            if (n > 1) return n / 2;
+            return 0; }
+        int main(int n, char **) { return half(n); }"""
+    lines, messages = lines_run(
+        tmp_path, "a.cc", source, "--criterion", "branch", CXX=str(compiler)
+    )
+    assert lines == {3} and "probes" not in messages
 
 
 def test_libclang_is_not_linked():

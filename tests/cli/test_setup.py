@@ -44,7 +44,8 @@ EVERYWHERE = """ant ant-optional clang cmake default-jdk-headless dpkg-dev file 
     libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev make man-db node-istanbul openmpi-bin
     patch pkg-config procps python3 python3-h5py python3-numpy python3-openpyxl python3-pytest
     python3-pytest-cov python3-pytest-xdist python3-scipy python3-selenium qemu-user time
-    universal-ctags zlib1g-dev zstd"""
+    universal-ctags zlib1g-dev zstd
+    autoconf automake catch2 check doctest-dev libcmocka-dev libgtest-dev meson ninja-build"""
 SNAPS = {"chromium": "(none)", "chromium-driver": "(none)", "chromium-browser": "2:1snap1-0ubuntu2"}
 NEWER = "libclang-rt-dev libreoffice-calc-nogui libclang-17-dev libclang-19-dev libclang-18-dev"
 SYSTEMS = {

@@ -24,6 +24,9 @@ static void add_version(culprit_writer *writer, culprit_context *context, const 
                                           i % 2 ? "a" : "b", NULL));
     }
     require(culprit_builder_finish(&spectrum, builder, NULL));
+    if (!names_add(&spectrum->failures, span_of("t")) ||
+        !names_add(&spectrum->failures, span_of("why")))
+        abort();
     require(culprit_writer_add(writer, spectrum, NULL));
 }
 

@@ -74,6 +74,39 @@ static void read_header_and_body(struct recovery *recovery, struct node *node, e
         append_child(node, read_statement(recovery), ROLE_BODY);
 }
 
+/* Whether the brace here opens the body of a lambda, a nested function or a statement expression.
+ */
+static bool is_at_inner_body(const struct recovery *recovery)
+{
+    const struct source *source = recovery->source;
+    const struct span before = {source->code, source_skip_back(source, recovery->at)};
+    struct recovery ahead = *recovery;
+    skip_past(&ahead, '}');
+    return (is_one_of(before.data[before.size - 1], "()]") || span_ends_with(before, " mutable") ||
+            span_ends_with(before, " noexcept")) &&
+           memchr(source->code + recovery->at, ';', ahead.at - recovery->at);
+}
+
+static void read_simple_statement(struct recovery *recovery, struct node *node)
+{
+    const char *code = recovery->source->code;
+    bool may_define_function = true; /* which needs no semicolon */
+    for (int depth = 0; !recovery->failed && peek(recovery);) {
+        const char c = code[recovery->at];
+        if (c == '{' && is_at_inner_body(recovery)) {
+            append_child(node, read_statement(recovery), ROLE_NONE);
+            if (!depth && may_define_function)
+                return;
+            continue;
+        }
+        recovery->at = source_end_of_token(recovery->source, recovery->at);
+        depth += is_one_of(c, "([{") - is_one_of(c, ")]}");
+        may_define_function &= !(c == '=' && !depth) && !(c == '[' && depth == 1);
+        if (c == ';' && depth <= 0)
+            return;
+    }
+}
+
 static void read_inside(struct recovery *recovery, struct node *node)
 {
     if (peek(recovery) == '{') {
@@ -108,7 +141,7 @@ static void read_inside(struct recovery *recovery, struct node *node)
                                    take_word(recovery, "static_assert") ||
                                    take_word(recovery, "__label__");
         node->kind = declares_only || peek(recovery) == ';' ? NODE_EMPTY : NODE_OTHER_STATEMENT;
-        skip_past(recovery, ';');
+        read_simple_statement(recovery, node);
     }
 }
 

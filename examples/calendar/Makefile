@@ -1,0 +1,5 @@
+.PHONY: check
+check: tests
+	./tests
+
+tests: tests.o calendar.o
