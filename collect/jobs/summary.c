@@ -62,7 +62,8 @@ void sum_up_tests(const struct subject *subject, const struct outcomes *outcomes
     if (verdicts[VERDICT_FAIL] == 1 && subject->recipe.cases)
         job_warn(
             "there is only one test, so coverage alone cannot rank the code that it ran; split "
-            "it into cases, or try --method mutation");
+            "it into test functions, or have its script print PASS or FAIL after each run, or try "
+            "--method mutation");
     else if (verdicts[VERDICT_FAIL] > 1 && !subject->recipe.project)
         job_warn(
             "every test failed; if that is a surprise, --results FILE shows what they printed");

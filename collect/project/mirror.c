@@ -2,6 +2,8 @@
 
 #include "base/paths.h"
 #include "base/system.h"
+#include "collect/project/redirect.h"
+#include "collect/suite/words.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,6 +28,7 @@ struct mirror {
     VECTOR(uint64_t) stamps;
     struct buffer
         manifest; /* the next: for each path, a stamp in hex, a space, the path and a NUL */
+    struct mirror_changes *changes;
     culprit_error *error;
 };
 
@@ -152,6 +155,32 @@ static culprit_status copy_file(const char *from, const char *to, const struct s
     return CULPRIT_OK;
 }
 
+static bool is_makefile(const char *path)
+{
+    return is_among(base_name(path), "Makefile makefile GNUmakefile") ||
+           is_among(path_ending(path), ".mk .mak");
+}
+
+/* A script that names the project's own folder would build or write there. */
+static culprit_status redirect_script(const char *path, struct timespec date,
+                                      const struct mirror *mirror)
+{
+    SCOPED_BUFFER(text);
+    SCOPED_BUFFER(redirected);
+    if (!(is_makefile(path) || is_among(path_ending(path), ".sh .cmake")) ||
+        read_whole_file(&text, path, 16 * MIB, NULL) != CULPRIT_OK)
+        return CULPRIT_OK;
+    put_redirected(&redirected, buffer_span(&text), mirror->options->from, mirror->options->to);
+    TRY_MEMORY(!redirected.failed, mirror->error);
+    if (span_equal(buffer_span(&text), buffer_span(&redirected)))
+        return CULPRIT_OK;
+    SCOPED(close_descriptor) int out = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
+    if (out < 0 || !write_all(out, redirected.data, redirected.size) ||
+        futimens(out, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, date}) != 0)
+        return fail_system(mirror->error, "write", path);
+    return CULPRIT_OK;
+}
+
 static culprit_status update_file(const char *from, const char *to, const struct entry *entry,
                                   bool is_first, const struct mirror *mirror)
 {
@@ -167,7 +196,10 @@ static culprit_status update_file(const char *from, const char *to, const struct
         date = (struct timespec){.tv_sec = LONG_AGO};
     else if (is_first && entry->status.st_mtime <= mirror->options->session->began)
         date = entry->status.st_mtim;
-    return copy_file(from, to, &entry->status, date, mirror);
+    mirror->changes->has_other_rules |= exists && is_makefile(to);
+    mirror->changes->has_other_files |= exists && is_product;
+    TRY(copy_file(from, to, &entry->status, date, mirror));
+    return redirect_script(to, date, mirror);
 }
 
 /* A link into the project must lead into the copy, and any other to where it did. */
@@ -176,16 +208,19 @@ static culprit_status update_link(const char *from, const char *to, const struct
     char given[PATH_MAX] = {0};
     if (readlink(from, given, sizeof given - 1) < 0)
         return fail_system(mirror->error, "read", from);
+    const struct mirroring *options = mirror->options;
     SCOPED_FREE char *real = realpath(from, NULL);
-    const char *inside = real ? path_below(real, mirror->options->from) : NULL;
-    SCOPED_FREE char *target =
-        inside ? path_join(mirror->options->to, inside) : span_copy(span_of(real ? real : given));
-    TRY_MEMORY(target, mirror->error);
+    const bool is_inside = real && path_below(real, options->from);
+    const bool is_above = real && !is_inside && path_below(options->from, real);
+    const bool stays_relative =
+        given[0] != '/' && (is_above || (is_inside && !strstr(given, "..")));
+    SCOPED_BUFFER(target);
+    put_redirected(&target, span_of(real && !stays_relative ? real : given), options->from,
+                   options->to);
+    TRY_MEMORY(!target.failed, mirror->error);
     remove_tree(to);
-    const bool stays_relative = inside && given[0] != '/' && !strstr(given, "..");
-    return symlink(stays_relative ? given : target, to) == 0
-               ? CULPRIT_OK
-               : fail_system(mirror->error, "create", to);
+    return symlink(buffer_text(&target), to) == 0 ? CULPRIT_OK
+                                                  : fail_system(mirror->error, "create", to);
 }
 
 /* Builds ask git for their version, so the copy is a repository too, as `git clone --shared` makes.
@@ -246,7 +281,7 @@ static bool is_in_git(const char *path)
 }
 
 /* First, so that nothing is removed through a link that has taken a folder's place. */
-static culprit_status remove_departed(bool *has_other_files, const struct mirror *mirror)
+static culprit_status remove_departed(const struct mirror *mirror)
 {
     SCOPED_NAME_SET(present);
     for (size_t i = 0; i < names_count(&mirror->paths); i++)
@@ -262,26 +297,27 @@ static culprit_status remove_departed(bool *has_other_files, const struct mirror
         TRY_MEMORY(real, mirror->error);
         if (path_below(real, mirror->options->to))
             remove_tree(to);
-        *has_other_files |= !is_in_git(path);
+        mirror->changes->has_other_files |= !is_in_git(path);
     }
     return CULPRIT_OK;
 }
 
-culprit_status mirror_folder(bool *has_other_files, const struct mirroring *mirroring,
+culprit_status mirror_folder(struct mirror_changes *changes, const struct mirroring *mirroring,
                              culprit_error *error)
 {
-    SCOPED(mirror_release) struct mirror mirror = {.options = mirroring, .error = error};
-    *has_other_files = false;
+    SCOPED(mirror_release)
+    struct mirror mirror = {.options = mirroring, .changes = changes, .error = error};
+    *changes = (struct mirror_changes){0};
     TRY(list_entries(&mirror));
     TRY(read_manifest(&mirror));
-    TRY(remove_departed(has_other_files, &mirror));
+    TRY(remove_departed(&mirror));
     for (size_t i = 0; i < mirror.entries.count; i++) {
         if (i % 256 == 0 && session_is_interrupted(mirroring->session))
             return fail_interrupted(error);
         bool is_new;
         TRY(update_entry(&mirror, i, &is_new));
-        *has_other_files |= is_new && !is_in_git(names_at(&mirror.paths, i)) &&
-                            mirror.entries.items[i].treatment == TREAT_AS_SOURCE;
+        changes->has_other_files |= is_new && !is_in_git(names_at(&mirror.paths, i)) &&
+                                    mirror.entries.items[i].treatment == TREAT_AS_SOURCE;
     }
     return write_whole_file(mirroring->manifest, &mirror.manifest, error);
 }

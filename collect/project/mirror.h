@@ -29,9 +29,13 @@ struct mirroring {
     struct session *session;
 };
 
-/* *has_other_files says whether any file was added or removed. */
-MUST_CHECK culprit_status mirror_folder(bool *has_other_files, const struct mirroring *mirroring,
-                                        culprit_error *error);
+struct mirror_changes {
+    bool has_other_files; /* one was added or removed, or a library has changed */
+    bool has_other_rules; /* a Makefile has changed */
+};
+
+MUST_CHECK culprit_status mirror_folder(struct mirror_changes *changes,
+                                        const struct mirroring *mirroring, culprit_error *error);
 
 /* Ninja takes a date of 0 to mean that a file is missing. */
 enum { LONG_AGO = 1 };

@@ -2,7 +2,6 @@
 
 #include "base/paths.h"
 #include "base/system.h"
-#include "collect/suite/words.h"
 #include "engine/runtime/job.h"
 
 #include <errno.h>
@@ -73,7 +72,7 @@ static culprit_status renew_if_unlike(struct project *project, struct span setti
     SCOPED_BUFFER(found);
     buffer_printf(&wanted, "%s\n%s %lld %lld\n%.*s", project->root, self, (long long)status.st_size,
                   (long long)status.st_mtime, (int)settings.size, settings.data);
-    project->is_new = project->starts_afresh ||
+    project->is_new = project->starts_afresh || access(project->busy_path, F_OK) == 0 ||
                       read_whole_file(&found, path, GIB, NULL) != CULPRIT_OK ||
                       !span_equal(buffer_span(&found), buffer_span(&wanted));
     if (!project->is_new)
@@ -99,7 +98,11 @@ culprit_status project_open(struct project *project, struct session *session, st
     TRY_MEMORY(project->workspace = text_printf("%s/%.100s-%08x", cache, name, hash), error);
     TRY_MEMORY(project->copy = text_printf("%s/copy/%s", project->workspace, name), error);
     TRY(lock_workspace(project, session, error));
+    TRY_MEMORY(project->busy_path = path_join(project->workspace, "busy"), error);
+    project->session = session;
     TRY(renew_if_unlike(project, settings, error));
+    SCOPED_BUFFER(empty);
+    TRY(write_whole_file(project->busy_path, &empty, error));
     TRY(make_folders(project->copy, error));
 
     SCOPED_FREE char *manifest = path_join(project->workspace, "manifest");
@@ -112,48 +115,21 @@ culprit_status project_open(struct project *project, struct session *session, st
         .treatment_of = treatment_of,
         .session = session,
     };
-    return mirror_folder(&project->has_other_files, &mirroring, error);
-}
-
-/* Where a text next has the path of this folder, or of something in it. NULL if it has none. */
-static const char *find_mention(struct span text, const char *folder)
-{
-    const char *end = text.data + text.size;
-    for (const char *at = text.data; (at = memmem(at, (size_t)(end - at), folder, strlen(folder)));
-         at++) {
-        const char *after = at + strlen(folder);
-        const bool is_in_longer_path =
-            at > text.data + 2 && is_name_character(at[-1]) && at[-2] != '-';
-        if (!is_in_longer_path &&
-            (after == end || !(is_name_character(*after) || is_one_of(*after, "-."))))
-            return at;
-    }
-    return NULL;
+    return mirror_folder(&project->changes, &mirroring, error);
 }
 
 char *project_redirect(const struct project *project, const char *text)
 {
     SCOPED_BUFFER(out);
-    for (const char *at; (at = find_mention(span_of(text), project->root));
-         text = at + strlen(project->root))
-        buffer_printf(&out, "%.*s%s", (int)(at - text), text, project->copy);
-    buffer_append_text(&out, text);
+    put_redirected(&out, span_of(text), project->root, project->copy);
     return out.failed ? NULL : span_copy(buffer_span(&out));
-}
-
-void put_relative_to(struct buffer *out, struct span text, const char *folder)
-{
-    for (const char *at; folder[1] && (at = find_mention(text, folder));) {
-        buffer_append(out, text.data, (size_t)(at - text.data));
-        text = span_from(text, (size_t)(at - text.data) + strlen(folder));
-        if (!span_skip_prefix(&text, "/"))
-            buffer_append_char(out, '.');
-    }
-    buffer_append(out, text.data, text.size);
 }
 
 void project_release(struct project *project)
 {
+    if (project->session && !session_is_interrupted(project->session))
+        unlink(project->busy_path);
+    free(project->busy_path);
     if (project->workspace)
         close_descriptor(&project->lock);
     free(project->root);

@@ -8,6 +8,7 @@
 #include "base/options.h"
 #include "collect/process/session.h"
 #include "collect/project/mirror.h"
+#include "collect/project/redirect.h"
 
 #include <culprit/study.h>
 
@@ -18,10 +19,12 @@ struct project {
     culprit_list test_command; /* likewise, if empty */
     bool starts_afresh;
 
-    char *workspace;      /* for a driver's own files */
-    char *copy;           /* of the root, below that */
-    bool is_new;          /* the copy is */
-    bool has_other_files; /* some were added or removed since the last job */
+    char *workspace;               /* for a driver's own files */
+    char *copy;                    /* of the root, below that */
+    bool is_new;                   /* the copy is */
+    struct mirror_changes changes; /* since the last job */
+    struct session *session;
+    char *busy_path; /* of a file that stays if a job is stopped, perhaps with outputs half made */
     int lock;
 };
 
@@ -33,9 +36,5 @@ MUST_CHECK culprit_status project_open(struct project *project, struct session *
 
 /* With each mention of the user's folder turned into one of the copy. NULL if memory ran out. */
 MUST_CHECK char *project_redirect(const struct project *project, const char *text);
-
-/* Appends text, with the paths in a folder made relative to it. For the copy, they then lead to the
- * user's files. */
-void put_relative_to(struct buffer *out, struct span text, const char *folder);
 
 void project_release(struct project *project);

@@ -10,18 +10,18 @@ enum { QUICK_RERUNS_MAX = 3, WHOLE_RERUNS = 2 };
 #define LONG_HANG_SECONDS 30.0 /* it is not worth waiting for again */
 
 /* Runs the chosen tests, one at a time. Those that pass are then no longer chosen, but `passed`. */
-static culprit_status rerun(bool *passed, bool *chosen, const struct subject *subject,
+static culprit_status rerun(bool *passed, bool *chosen, const struct test_batch *whole,
                             const struct build *build, bool runs_whole_commands,
                             culprit_error *error)
 {
-    struct test_batch batch = subject_batch(subject);
-    const size_t count = subject->suite.tests.count;
+    struct test_batch batch = *whole;
+    const size_t count = whole->suite->tests.count;
     if (!memchr(chosen, true, count))
         return CULPRIT_OK;
     SCOPED_FREE bool *with_needed = allocate(count, sizeof *with_needed);
     TRY_MEMORY(with_needed, error);
     for (size_t i = 0; i < count; i++)
-        with_needed[i] = chosen[i] || subject->suite.tests.items[i].is_depended_on;
+        with_needed[i] = chosen[i] || whole->suite->tests.items[i].is_depended_on;
     batch.chosen = with_needed;
     batch.is_serial = true;
     batch.runs_whole_commands = runs_whole_commands;
@@ -36,8 +36,9 @@ static culprit_status rerun(bool *passed, bool *chosen, const struct subject *su
     return CULPRIT_OK;
 }
 
-culprit_status set_aside_flaky_tests(struct outcomes *outcomes, const struct subject *subject,
-                                     const struct build *build, culprit_error *error)
+culprit_status set_aside_flaky_tests(struct outcomes *outcomes, const struct test_batch *whole,
+                                     uint64_t reruns, const struct build *build,
+                                     culprit_error *error)
 {
     const size_t count = outcomes->count;
     SCOPED_FREE bool *chosen = allocate_zeroed(count, sizeof *chosen);
@@ -48,21 +49,21 @@ culprit_status set_aside_flaky_tests(struct outcomes *outcomes, const struct sub
         chosen[i] = outcome->verdict == VERDICT_FAIL && outcome->ending != ENDING_EXHAUSTION &&
                     (outcome_is_finished(outcome) || outcome->seconds < LONG_HANG_SECONDS);
     }
-    const bool is_timed = subject->reruns == RERUNS_AS_TIME_ALLOWS;
+    const bool is_timed = reruns == RERUNS_AS_TIME_ALLOWS;
     const double started = omp_get_wtime();
-    for (uint64_t round = 0; round < (is_timed ? QUICK_RERUNS_MAX : subject->reruns); round++) {
+    for (uint64_t round = 0; round < (is_timed ? QUICK_RERUNS_MAX : reruns); round++) {
         if (is_timed && round && omp_get_wtime() - started > QUICK_SECONDS)
             break;
-        TRY(rerun(passed, chosen, subject, build, false, error));
+        TRY(rerun(passed, chosen, whole, build, false, error));
     }
 
     /* A case that passes by itself may still fail, every time, after the cases before it. */
     for (size_t i = 0; i < count; i++) {
-        chosen[i] = passed[i] && subject->suite.tests.items[i].case_hash;
+        chosen[i] = passed[i] && whole->suite->tests.items[i].case_hash;
         passed[i] &= !chosen[i];
     }
     for (int round = 0; round < WHOLE_RERUNS; round++)
-        TRY(rerun(passed, chosen, subject, build, true, error));
+        TRY(rerun(passed, chosen, whole, build, true, error));
     for (size_t i = 0; i < count; i++) {
         if (passed[i]) {
             outcomes->items[i].verdict = VERDICT_SKIP;

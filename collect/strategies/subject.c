@@ -230,7 +230,9 @@ culprit_status subject_run_all(struct outcomes *outcomes, struct subject *subjec
     set_aside_ignored_failures(outcomes, subject);
     if (subject->on_build_tested)
         subject->on_build_tested(build);
-    return subject->reruns ? set_aside_flaky_tests(outcomes, subject, build, error) : CULPRIT_OK;
+    batch = subject_batch(subject);
+    return subject->reruns ? set_aside_flaky_tests(outcomes, &batch, subject->reruns, build, error)
+                           : CULPRIT_OK;
 }
 
 culprit_status subject_review(const struct subject *subject, struct outcomes *outcomes,

@@ -23,14 +23,16 @@ static bool is_total(struct span line)
                                 span_contains(line, "FAILED: 0") ||
                                 span_starts_with(line, "0 FAIL");
     return counts_nothing || span_starts_with(line, "# ") || span_contains(line, "test(s)") ||
-           span_contains(line, "TEST(S)");
+           span_contains(line, "TEST(S)") || span_contains(line, "TESTS FAILED") ||
+           span_contains(line, "FAILED TEST");
 }
 
 bool says_failed(struct span line)
 {
     const bool is_checks = span_contains(line, ":F:") || span_contains(line, ":E:");
     const bool is_taps = span_starts_with(line, "not ok") && !span_contains(line, "# TODO");
-    return (is_checks || is_taps || has_any_word(line, "FAIL FAILED") ||
+    const bool is_cmockas = span_starts_with(line, CMOCKA_ERROR) && !span_contains(line, " --- ");
+    return (is_checks || is_taps || is_cmockas || has_any_word(line, "FAIL FAILED") ||
             span_contains(line, "[fail]") || span_contains(line, "***Failed")) &&
            !is_total(line);
 }

@@ -3,6 +3,9 @@
 
 #include "collect/suite/outcome.h"
 
+/* Before the name of a case whose fixture has failed. */
+#define CMOCKA_ERROR "[  ERROR   ] "
+
 /* Whether a line says that a test failed, or that one passed, in the words that test runners use.
  * A total such as "FAIL: 0" says neither. */
 bool says_failed(struct span line);

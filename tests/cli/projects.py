@@ -65,10 +65,12 @@ SUITES = {
         "-lgtest_main -lgtest -pthread",
     ),
     "catch2": (
-        "#if __has_include(<catch2/catch.hpp>)\n#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n"
+        "#if __has_include(<catch2/catch.hpp>)\n"
+        "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n"
         "#else\n#include <catch2/catch_test_macros.hpp>\n#endif\n"
         + each('TEST_CASE("a NAME") { REQUIRE(CHECK()); }'),
-        "$(shell pkg-config --silence-errors --atleast-version=3 catch2 && echo -lCatch2Main -lCatch2)",
+        "$(shell pkg-config --silence-errors --atleast-version=3 catch2"
+        " && echo -lCatch2Main -lCatch2)",
     ),
     "doctest": (
         "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n"

@@ -3,6 +3,7 @@ import csv
 import os
 import shutil
 import subprocess
+import time
 
 import pytest
 from needs import need
@@ -21,7 +22,7 @@ from projects import (
     with_make,
     with_system,
 )
-from support import ROOT, code_blocks, contents, refusal, run, table, write_tree
+from support import PROGRAM, ROOT, code_blocks, contents, refusal, run, table, write_tree
 
 pytestmark = pytest.mark.usefixtures("private_cache")
 
@@ -165,6 +166,74 @@ def test_makefiles_as_people_write_them(project, makefile):
         assert by_case(rows_of(project)[1]) == EXPECTED
 
 
+@pytest.mark.parametrize("top", ["$(PWD)", "{folder}"])
+def test_a_makefile_that_names_its_own_folder_works_in_the_copy(project, monkeypatch, top):
+    rules = "all: $(T)/suite\n$(T)/suite: $(T)/tests/all.c $(T)/lib.c\n\t$(CC) -I. -o $@ $^\n"
+    rules += ".PHONY: check\ncheck: all\n\techo >dangling; echo >up/p/made; $(T)/suite\n"
+    write_tree(project, {"Makefile": f"T = {top.format(folder=project)}\n{rules}"})
+    (project / "dangling").symlink_to(project / "missing")
+    (project / "up").symlink_to("..")
+    monkeypatch.chdir(project)
+    monkeypatch.setenv("PWD", str(project))
+    before = sorted(os.listdir(project))
+    assert by_case(rows_of(project)[1]) == EXPECTED
+    assert sorted(os.listdir(project)) == before
+
+
+def test_changes_that_make_would_miss_are_built(project, monkeypatch):
+    rules = "include flags.mk\nLIMIT ?= 11\nCFLAGS += -DLIMIT=$(LIMIT)\n"
+    rules += "suite: $(wildcard tests/*.c) lib.o\n\t$(CC) -I. -o $@ $^\n"
+    rules += "check: suite.log\nsuite.log: suite\n\t./suite; touch $@\n"
+    extra = "#include <stdlib.h>\n__attribute__((constructor)) void stop(void) { abort(); }\n"
+    files = {"Makefile": rules, "flags.mk": "CFLAGS = -DMORE=0\n", "tests/extra.c": extra}
+    write_tree(project, {**files, "lib.c": LIBRARY.replace("11", "LIMIT + MORE")})
+    assert "1 test:" in find(project).stderr
+    (project / "tests/extra.c").unlink()
+    assert "2 passed" in find(project).stderr
+    assert "2 passed" in find(project).stderr
+    write_tree(project, {"flags.mk": "CFLAGS = -DMORE=-1\n"})
+    assert "3 passed" in find(project).stderr
+    monkeypatch.setenv("LIMIT", "12")
+    assert "2 passed" in find(project).stderr
+
+
+def test_a_build_that_was_killed_starts_afresh(tmp_path, project):
+    started = tmp_path / "started"
+    rules = f"lib.o: made.h\nmade.h:\n\t(echo '#if 1'; test -e {started} ||"
+    rules += f" {{ touch {started}; sleep 60; }}; echo '#endif') >$@\n"
+    makefile = (project / "Makefile").read_text()
+    write_tree(project, {"Makefile": makefile + rules, "lib.c": LIBRARY + '#include "made.h"\n'})
+    with subprocess.Popen([PROGRAM, "find", project], stderr=subprocess.DEVNULL) as first:
+        while not started.exists() and first.poll() is None:
+            time.sleep(0.01)
+        first.terminate()
+    assert by_case(rows_of(project)[1]) == EXPECTED
+
+
+def test_cmake_gets_an_undeclared_switch_and_a_missing_tool_costs_one_test(tmp_path):
+    project = with_system(tmp_path / "p", "cmake")
+    text = CMAKE.replace('option(LIB_BUILD_TESTS "" OFF)', "")
+    write_tree(project, {"CMakeLists.txt": text + "add_test(NAME tool COMMAND no_such_tool)\n"})
+    result, rows = rows_of(project)
+    assert by_case(rows) == LISTED
+    assert "test 'tool' is left out for lack of a program" in result.stderr
+
+
+def test_mesons_default_setup_applies(tmp_path):
+    need("meson")
+    project = with_system(tmp_path / "p", "meson")
+    more = """sh = find_program('sh')
+if get_option('tests')
+test('variable', sh, args: ['-c', 'test "$GIVEN" = 1'])
+test('broken', sh, args: ['-c', 'exit 1'], suite: 'known')
+endif
+add_test_setup('usual', env: ['GIVEN=1'], exclude_suites: ['known'], is_default: true)
+"""
+    write_tree(project, {"meson.build": SYSTEMS["meson"]["meson.build"] + more})
+    rows = rows_of(project)[1]
+    assert rows["variable"][0] and "broken" not in rows
+
+
 def test_mistakes_name_their_remedy(tmp_path, project):
     assert "--build COMMAND" in refusal("find", write_tree(tmp_path / "empty", {"a": ""}))
     assert "after --" in refusal("find", "make", "check", status=2, cwd=project)
@@ -261,7 +330,8 @@ def test_the_table_is_ranks_and_the_store_keeps_the_messages(tmp_path, project):
 
 
 def test_flags_in_a_file_and_the_exit_code(project):
-    flags = "\ufeff# For CI\r\n--exit-code --format csv  # a table\r\n\r\n--ignore-failures '*crash'\r\n"
+    flags = "\ufeff# For CI\r\n--exit-code --format csv  # a table\r\n\r\n"
+    flags += "--ignore-failures '*crash'\r\n"
     write_tree(project, {".culprit": flags + "-- make check\r\n"})
     assert find(project, status=3).stdout.startswith("version,formula,component,")
     passing = find(project, "--format", "table", "--ignore-failures", "*high")

@@ -73,6 +73,86 @@ int main(void) {
     }
 
 
+@pytest.mark.parametrize(
+    "body, call",
+    [
+        ("return clamp(X) == Y;", "bad |= !F();"),
+        ("return clamp(X) != Y;", "bad |= F();"),
+        ("if (clamp(X) != Y) return 0; return 1;", "if (!F()) bad = 1;"),
+        ("if (clamp(X) != Y) return __LINE__; return 0;", "if (F()) bad = 1;"),
+        ("int r = clamp(X) - Y; return r;", "if (F()) { bad = 1; lfails++; }"),
+        ("if (clamp(X) != Y) ++lfails; return 0;", "F(); bad = lfails;"),
+        ("errors++; return clamp(X) == Y ? 0 : 1;", "bad |= F();"),
+    ],
+)
+@pytest.mark.parametrize("wrong", [1, 3])
+def test_results_are_read_by_their_convention_however_many_fail(tmp_path, body, call, wrong):
+    if wrong == 3 and "return 1" in body:
+        wrong = 2  # Past a half, this form cannot be told from `if (ok) return 0; return 1;`.
+    passes = {f"test_n{i}": i >= wrong for i in range(4)}
+    tests = "static int lfails, errors;\n"
+    for name, passed in passes.items():
+        filled = body.replace("X", "5" if passed else "20").replace("Y", "5" if passed else "10")
+        tests += f"static int {name}(void) {{ {filled} }}\n"
+    calls = "".join(call.replace("F", name) for name in passes)
+    tests += f"int main(void) {{ int bad = 0; {calls} return bad != 0; }}"
+    rows = rows_of(with_make(tmp_path / "p", tests))[1]
+    assert {name.split(":")[1]: row[0] for name, row in rows.items()} == passes
+
+
+def test_callbacks_and_dispatchers_are_not_cases(tmp_path):
+    tests = """static void keep(const char *name, int (*f)(int)) { f(1); }
+static int one(int x) { return clamp(x); }
+static int two(int x) { return clamp(x); }
+static int test_callbacks(void) { keep("one", one); keep("two", two); return 0; }
+static int test_high(void) { return clamp(20) != 10; }
+static int call_test(int (*test)(void)) { return test(); }
+int main(void) { return call_test(test_callbacks) + call_test(test_high); }"""
+    rows = rows_of(with_make(tmp_path / "p", tests))[1]
+    assert {name: row[0] for name, row in rows.items()} == {
+        "suite:test_callbacks": True,
+        "suite:test_high": False,
+    }
+
+
+def test_failing_fixtures_of_cmocka_are_failures(tmp_path):
+    need("cmocka")
+    tests = SUITES["cmocka"][0].split("static void")[0]
+    tests += """static int fixture(void **state) { return clamp(20) != 10; }
+static void unstarted(void **state) {}
+static void torn(void **state) {}
+static void fine(void **state) { clamp(1); }
+int main(void) { const struct CMUnitTest all[] = {cmocka_unit_test(fine),
+    cmocka_unit_test_teardown(torn, fixture), cmocka_unit_test_setup(unstarted, fixture)};
+    return cmocka_run_group_tests(all, 0, 0); }"""
+    rows = rows_of(with_make(tmp_path / "p", tests, "-lcmocka"))[1]
+    assert {name: row[0] for name, row in rows.items()} == {
+        "suite:fine": True,
+        "suite:torn": False,
+        "suite": False,
+    }
+
+
+def test_a_failure_that_the_script_expects_is_a_pass_with_a_warning(tmp_path):
+    project = with_make(tmp_path / "p", "int main(void) { return clamp(20) != 10; }")
+    result = find(project, "--", "make suite && ! ./suite")
+    assert "1 passed, 0 failed" in result.stderr and "suite exited with 1" in result.stderr
+
+
+def test_local_classes_and_lambdas_of_members_have_probes(tmp_path):
+    header = """#include <functional>
+struct S { std::function<int()> f = [] {
+    return 1;
+}; };
+inline int local() { struct L { int f() {
+    return 2;
+} }; return L().f(); }
+"""
+    tests = '#include "s.h"\nint main() { return S().f() + local(); }'
+    project = write_tree(with_make(tmp_path / "p", tests, is_cxx=True), {"s.h": header})
+    assert {"s.h:3", "s.h:6"} <= {row["component"] for row in ranking(project)}
+
+
 def test_a_count_of_expected_errors_fails_no_passing_program(tmp_path):
     tests = """static int errors;
 static void test_reports(void) { if (clamp(-1) == 0) errors++; }

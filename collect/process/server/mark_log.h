@@ -42,7 +42,14 @@ enum mark_kind {
     MARK_BODY,        /* never logged: it asks whether the listener's case is to be passed over */
 };
 
-enum result_kind { RESULT_NONE, RESULT_STATUS, RESULT_TRUTH };
+/* A status of 0 is a pass, and so is a truth that is not 0. The source may leave it in doubt. */
+enum result_kind {
+    RESULT_NONE,
+    RESULT_STATUS,
+    RESULT_TRUTH,
+    RESULT_LIKELY_STATUS,
+    RESULT_LIKELY_TRUTH
+};
 enum listened_verdict { LISTENED_PASS, LISTENED_FAIL, LISTENED_SKIP };
 
 /* What a test function is told when it is entered. */

@@ -100,7 +100,8 @@ bool is_about_a_trial(struct span text)
 {
     return span_contains(text, "/CMakeScratch/") || span_contains(text, "/CMakeTmp") ||
            span_contains(text, "/CMakeFiles/_CMake") || span_contains(text, "/CompilerIdC") ||
-           span_contains(text, "/conftest") || span_contains(text, "/meson-private/");
+           span_contains(text, "/conftest.") || span_ends_with(text, "/conftest") ||
+           span_contains(text, "/meson-private/");
 }
 
 void journal_release(struct journal *journal)

@@ -24,6 +24,10 @@ static void put_settings(struct buffer *out, const struct project *project,
         buffer_printf(out, "%s\n", span_of(layout->compilers[i]).data);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         buffer_printf(out, "%s=%s\n", variables[i], span_of(getenv(variables[i])).data);
+    SCOPED_FREE char *source = path_join(project->root, layout->source);
+    out->failed |= !source;
+    if (source)
+        put_build_defaults(out, source);
     /* As in make check CFLAGS=-DDEBUG. */
     for (size_t i = 1; i < list_count(project->test_command); i++)
         if (strchr(project->test_command[i], '=') && project->test_command[i][0] != '-')
@@ -83,6 +87,8 @@ static culprit_status prepare_compilers(struct native_build *build, culprit_erro
 static culprit_status change_plan(struct native_build *build, const struct plan *plan,
                                   culprit_error *error)
 {
+    const struct project *project = build->base.recipe->project;
+    const bool is_repeat = native_collector_of(&build->base)->has_built;
     SCOPED_BUFFER(earlier);
     SCOPED_BUFFER(text);
     if (access(build->plan_path, F_OK) == 0)
@@ -91,9 +97,10 @@ static culprit_status change_plan(struct native_build *build, const struct plan 
     TRY(journal_read(&build->journal, build->journal_path, error));
     const struct staleness staleness = {
         .journal = &build->journal,
-        .copy = build->base.recipe->project->copy,
+        .copy = project->copy,
         .earlier_plan = buffer_span(&earlier),
         .plan = buffer_span(&text),
+        .changes = is_repeat ? (struct mirror_changes){0} : project->changes,
     };
     TRY(touch_stale_sources(&staleness, error));
     TRY(journal_write_current(&build->journal, build->journal_path, error));

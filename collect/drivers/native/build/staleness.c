@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* In nanoseconds; 0 if the file is missing. */
 static int64_t date_of(const char *path)
@@ -28,6 +29,20 @@ static struct span take_replaced(struct name_set *replaced, struct span plan, bo
     return span_before(plan, size);
 }
 
+/* Make does not link again when a wildcard has lost a file, or a library has an old date. */
+static culprit_status remove_programs(const struct staleness *staleness, culprit_error *error)
+{
+    for (struct event event = {0}; journal_next(&event, staleness->journal);) {
+        if (!span_is(event.name, EVENT_PROGRAM))
+            continue;
+        SCOPED_FREE char *path = span_copy(event.fields);
+        TRY_MEMORY(path, error);
+        if (path_below(path, staleness->copy))
+            unlink(path);
+    }
+    return CULPRIT_OK;
+}
+
 culprit_status touch_stale_sources(const struct staleness *staleness, culprit_error *error)
 {
     SCOPED_NAME_SET(replaced);
@@ -35,13 +50,9 @@ culprit_status touch_stale_sources(const struct staleness *staleness, culprit_er
     bool failed = false;
     const struct span rules = take_replaced(&replaced, staleness->plan, &failed);
     const bool has_new_rules =
-        !span_equal(rules, take_replaced(&replaced, staleness->earlier_plan, &failed));
-    SCOPED_FREE char *makefile = path_join(staleness->copy, "Makefile");
-    SCOPED_FREE char *generator = path_join(staleness->copy, "Makefile.in");
-    SCOPED_FREE char *cache = path_join(staleness->copy, "CMakeCache.txt");
-    TRY_MEMORY(!failed && makefile && generator && cache, error);
-    /* A hand-written Makefile holds the flags. */
-    const int64_t flags_date = date_of(generator) || date_of(cache) ? 0 : date_of(makefile);
+        !span_equal(rules, take_replaced(&replaced, staleness->earlier_plan, &failed)) ||
+        staleness->changes.has_other_rules;
+    TRY_MEMORY(!failed, error);
 
     int64_t output_date = 0;
     for (struct event event = {0}; journal_next(&event, staleness->journal);) {
@@ -52,11 +63,36 @@ culprit_status touch_stale_sources(const struct staleness *staleness, culprit_er
         if (span_is(event.name, EVENT_CALL))
             output_date = date_of(path);
         else if (has_new_rules || name_set_find(&replaced, event.fields) != NAME_NOT_FOUND ||
-                 (output_date && MAX(date_of(path), flags_date) > output_date))
+                 (output_date && date_of(path) > output_date))
             TRY_MEMORY(name_set_add(&stale, first_field(event.compiled)) != NAME_NOT_FOUND, error);
     }
     for (size_t i = 0; i < names_count(&stale.names); i++)
         if (path_below(names_at(&stale.names, i), staleness->copy))
             utimensat(AT_FDCWD, names_at(&stale.names, i), NULL, 0);
-    return CULPRIT_OK;
+    return staleness->changes.has_other_files ? remove_programs(staleness, error) : CULPRIT_OK;
+}
+
+void put_build_defaults(struct buffer *out, const char *source)
+{
+    static const char *const files[] = {"CMakeLists.txt", "meson_options.txt", "meson.options",
+                                        "GNUmakefile",    "makefile",          "Makefile"};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        SCOPED_FREE char *path = path_join(source, files[i]);
+        SCOPED_BUFFER(text);
+        out->failed |= !path;
+        if (!path || read_whole_file(&text, path, 16 * MIB, NULL) != CULPRIT_OK)
+            continue;
+        for (struct span rest = buffer_span(&text); rest.size;) {
+            const struct span line = span_trim(span_next_field(&rest, '\n'));
+            struct span name;
+            if (span_starts_with(line, "option") || span_starts_with(line, "OPTION") ||
+                span_contains(line, " CACHE ")) {
+                buffer_printf(out, "%.*s\n", (int)line.size, line.data);
+            } else if (span_contains(line, "?=") && span_split(line, '?', &name, NULL)) {
+                SCOPED_FREE char *variable = span_copy(span_trim(name));
+                if (variable && getenv(variable))
+                    buffer_printf(out, "%s=%s\n", variable, getenv(variable));
+            }
+        }
+    }
 }

@@ -1,5 +1,6 @@
 #include "collect/drivers/native/build/step.h"
 
+#include "base/paths.h"
 #include "collect/process/space.h"
 
 #include <math.h>
@@ -11,13 +12,18 @@ culprit_status step_try(struct step *step, const struct native_build *build,
     SCOPED_NAMES(arguments);
     for (size_t i = 1; i < names_count(words); i++)
         TRY_MEMORY(names_add(&arguments, names_span(words, i)), error);
+    /* A Makefile's $(PWD) would otherwise lead into the user's own folder. */
+    SCOPED_NAMES(variables);
+    TRY_MEMORY(names_add_all(&variables, &build->variables), error);
+    SCOPED_FREE char *absolute = absolute_path(folder ? folder : ".");
+    TRY_MEMORY(absolute && names_add_printf(&variables, "PWD=%s", absolute), error);
     SCOPED_WORKER(worker);
     TRY(worker_take(&worker, pool_of(build->base.collector), error));
     const struct launch launch = {
         .program = names_at(words, 0),
         .name = names_at(words, 0),
         .arguments = &arguments,
-        .variables = &build->variables,
+        .variables = &variables,
         .folder = folder,
         .timeout = INFINITY,
         .memory_limit =
@@ -46,6 +52,10 @@ culprit_status step_fail(const struct step *step, struct native_build *build, co
         put_relative_to(messages, buffer_span(&step->output), recipe->project->copy);
     else
         buffer_append(messages, step->output.data, step->output.size);
+    if (span_contains(buffer_span(messages), "undefined reference"))
+        buffer_append_text(
+            messages,
+            "culprit compiles at -O0; if the code needs its own -O flags, add --optimize\n");
     if (!recipe->hides_failure)
         build->base.collector->session->on_messages(buffer_span(messages));
     return fail_input(error, "the build of '%.500s' failed; its messages are above", what);

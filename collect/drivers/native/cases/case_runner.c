@@ -3,6 +3,8 @@
 #include "collect/drivers/native/cases/rows.h"
 #include "engine/spectrum/tile.h"
 
+#include <signal.h>
+
 /* A home-made test may depend on those before it, so at first they run again each time. */
 enum { RESUMPTIONS_WITH_REPLAY = 8, RESUMPTIONS_MAX = 200 };
 
@@ -154,6 +156,33 @@ static culprit_status pass_over_done(struct case_hashes *hashes, const struct ca
     return CULPRIT_OK;
 }
 
+/* Says what may be due to our passing over the cases that ended earlier runs. */
+static culprit_status note_resumption(struct case_run *run, struct command_state *state,
+                                      const struct test *command, culprit_error *error)
+{
+    const char *first = NULL;
+    for (size_t i = 0; !first && i < state->rows.all.count; i++)
+        if (state->rows.all.items[i].ended_run)
+            first = state->rows.all.items[i].name;
+    if (first && state->latest.has_unjudged_cases)
+        session_warn(run->setting.pool->session,
+                     "the cases after '%.200s' are left out, since '%.200s' fails without that "
+                     "case and does not show which others do",
+                     first, command->name);
+    for (size_t i = 0; first && i < state->latest.all.count; i++) {
+        struct case_row *row = &state->latest.all.items[i];
+        if (row->is_listened || row->outcome.ending != ENDING_CRASH ||
+            row->outcome.status == SIGABRT)
+            continue;
+        char *message = text_printf("%sthis ran without %s, on which it may depend\n",
+                                    span_of(row->outcome.message).data, first);
+        TRY_MEMORY(message, error);
+        free(row->outcome.message);
+        row->outcome.message = message;
+    }
+    return CULPRIT_OK;
+}
+
 /* Decides whether the command is to run again. */
 static culprit_status finish_command(struct case_run *run, size_t index, unsigned resumptions,
                                      culprit_error *error)
@@ -164,6 +193,8 @@ static culprit_status finish_command(struct case_run *run, size_t index, unsigne
     if (outcome->ran && !state->latest.all.count && !state->latest.programs && !resumptions)
         TRY(add_unstarted(&state->latest, command, outcome, error));
     keep_figures(state, outcome, run->batch.scouted);
+    if (resumptions && run->batch.explains_failures)
+        TRY(note_resumption(run, state, command, error));
     bool is_cut;
     TRY(keep_new_rows(&is_cut, state, !resumptions, error));
     run->chosen[index] = is_cut && !(run->batch.expects_no_hang && !outcome_is_finished(outcome));

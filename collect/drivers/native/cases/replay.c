@@ -75,7 +75,9 @@ static culprit_status begin_call(struct program_run *program, const struct mark 
         .process = mark->process,
         .output_start = output_offset(program, mark),
         .output_end = UINT64_MAX,
-        .result_kind = mark->kind == MARK_ENTER ? (enum result_kind)mark->value : RESULT_NONE,
+        .result_kind = mark->kind == MARK_ENTER && (uint64_t)mark->value <= RESULT_LIKELY_TRUTH
+                           ? (enum result_kind)mark->value
+                           : RESULT_NONE,
         .is_open = true,
     };
     TRY_MEMORY(vector_push(&program->calls, call), error);
@@ -107,7 +109,7 @@ static void note_failure(struct call *call, const struct mark *mark)
 
 static void note_in_call(struct call *call, const struct mark *mark)
 {
-    switch (mark->kind) {
+    switch ((enum mark_kind)mark->kind) {
     case MARK_FAILURE:
         note_failure(call, mark);
         break;

@@ -15,7 +15,6 @@ enum sign {
     SIGN_COUNTED_AFTER = 1 << 7, /* a count of failures rose just after it */
     SIGN_IN_REPORT = 1 << 8,     /* a sanitizer's report has it in a stack */
     SIGN_PRINTED = 1 << 9,       /* a line that it printed says so */
-    SIGN_ALONE = 1 << 10,        /* no other case ran in its program */
 };
 
 /* One run of a case. A case may be run many times. */
@@ -49,7 +48,8 @@ struct program_run {
     uint64_t *common_probes; /* those before its first case */
     uint64_t *loose_probes;  /* those that belong to no case */
     VECTOR(struct call) calls;
-    bool failed; /* as a whole, since no case is to blame */
+    bool failed;     /* as a whole, since no case is to blame */
+    bool lacks_case; /* that has failed before it began */
 
     /* While the marks are read. */
     bool has_begun, has_current; /* any case; a last one that marks may still be about */
@@ -78,6 +78,20 @@ static inline struct span call_output(const struct program_run *program, const s
 static inline struct span program_output(const struct program_run *program)
 {
     return output_between(program->output, program->output_start, program->output_end);
+}
+
+static inline bool has_ended_badly(const struct program_run *program)
+{
+    const struct call *last =
+        program->calls.count ? &program->calls.items[program->calls.count - 1] : NULL;
+    return program->crash || program->status || (last && (last->signs & SIGN_DIED));
+}
+
+/* Whether each case's verdict is known. If its program has failed and none is to blame, none is
+ * known to have passed either, unless something else explains the failure. */
+static inline bool knows_cases(const struct program_run *program)
+{
+    return !program->failed || program->has_listener || program->crash || program->lacks_case;
 }
 
 static inline void add_bits(uint64_t *to, const uint64_t *from, size_t words)

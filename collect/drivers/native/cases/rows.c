@@ -4,6 +4,10 @@
 #include "collect/drivers/native/cases/verdicts.h"
 #include "collect/suite/message.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+
 struct row_maker {
     struct case_rows *rows;
     const struct finished_command *finished;
@@ -156,8 +160,8 @@ static culprit_status explain_call(struct outcome *outcome, const struct row_mak
 {
     SCOPED_BUFFER(message);
     put_excerpt_start(&message, buffer_span(&call->messages));
-    const bool is_reported = (call->signs & (SIGN_IN_REPORT | SIGN_ALONE)) &&
-                             find_sanitizer_report(program_output(program)).size;
+    const bool is_reported =
+        (call->signs & SIGN_IN_REPORT) && find_sanitizer_report(program_output(program)).size;
     if (is_reported)
         put_excerpt(&message, program_output(program));
     else if (!call->messages.size || (call->signs & SIGN_DIED))
@@ -219,6 +223,9 @@ static culprit_status add_call(struct row_maker *maker, const struct program_run
     outcome->verdict = call->failed ? VERDICT_FAIL : VERDICT_PASS;
     add_bits(outcome->probes, call->probes, words);
     add_bits(outcome->probes, program->common_probes, words);
+    /* An only case may be a mere helper, with the real test in main. */
+    if (program->calls.count == 1 && !program->has_listener)
+        add_bits(outcome->probes, program->loose_probes, words);
     const bool is_last = call == &program->calls.items[program->calls.count - 1];
     const bool may_have_stopped = call->signs & (SIGN_DIED | SIGN_UNFINISHED | SIGN_RETURNED);
     row->ended_run |=
@@ -275,6 +282,12 @@ static culprit_status add_program(struct row_maker *maker, const struct program_
     add_bits(outcome->probes, program->loose_probes, words);
     for (size_t i = 0; !program->crash && i < program->calls.count; i++)
         add_bits(outcome->probes, program->calls.items[i].probes, words);
+    if (!program->failed && program->is_test_program && program->status &&
+        maker->finished->symbolizer)
+        session_warn(maker->finished->worker->pool->session,
+                     "%.200s exited with %d but counts as passing, since it reported no failure "
+                     "and '%.200s' succeeded",
+                     row->name, program->status, maker->finished->command->name);
     if (!program->failed)
         return CULPRIT_OK;
     outcome->status = program->status;
@@ -288,12 +301,21 @@ static culprit_status add_program(struct row_maker *maker, const struct program_
     return finish_message(outcome, &message, maker, program->crash);
 }
 
-/* Where a program has failed and no case is to blame, none is known to have passed either, unless
- * a listener says so or a crash explains it. */
+/* A Makefile may keep a test's result in a file, and run the test only if its program is newer. */
+static culprit_status renew_date(const struct row_maker *maker, const struct program_run *program)
+{
+    SCOPED_FREE char *path = span_copy(program->path);
+    TRY_MEMORY(path, maker->error);
+    struct timespec dates[] = {{.tv_nsec = UTIME_OMIT}, {0}};
+    clock_gettime(CLOCK_REALTIME, &dates[1]);
+    if (maker->finished->suite->origin && path_below(path, maker->finished->suite->folder))
+        utimensat(AT_FDCWD, path, dates, 0);
+    return CULPRIT_OK;
+}
+
 static culprit_status add_rows_of(struct row_maker *maker, const struct program_run *program)
 {
-    const bool knows_cases = !program->failed || program->has_listener || program->crash;
-    for (size_t i = 0; knows_cases && i < program->calls.count; i++) {
+    for (size_t i = 0; knows_cases(program) && i < program->calls.count; i++) {
         TRY(add_call(maker, program, &program->calls.items[i]));
         if (spoils_later_calls(program, &program->calls.items[i]))
             return CULPRIT_OK;
@@ -328,14 +350,19 @@ culprit_status make_case_rows(struct case_rows *rows, const struct finished_comm
             finished->command->name, RECORDINGS_MAX);
     else
         TRY(replay_read(replay, marks, finished->outcome->probe_words, finished->output, error));
+    for (size_t i = 0; finished->command->runs_many && i < replay->programs.count; i++)
+        if (replay->programs.items[i].is_test_program)
+            TRY(renew_date(&maker, &replay->programs.items[i]));
     if (!can_be_split(&maker))
         return add_whole_command(&maker);
 
     const bool is_explained = judge_cases(replay, finished->suite, finished->command,
                                           finished->outcome->verdict == VERDICT_FAIL);
     const struct program_run *first = &replay->programs.items[0];
-    if (replay->programs.count == 1 && first->failed && !first->has_listener && !first->crash &&
-        !finished->command->runs_many)
+    for (size_t i = 0; i < replay->programs.count; i++)
+        rows->has_unjudged_cases |=
+            replay->programs.items[i].calls.count && !knows_cases(&replay->programs.items[i]);
+    if (replay->programs.count == 1 && !knows_cases(first) && !finished->command->runs_many)
         return add_whole_command(&maker);
     for (size_t i = 0; i < replay->programs.count; i++)
         if (is_explained || replay->programs.items[i].has_listener)

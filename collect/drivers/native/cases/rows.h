@@ -16,7 +16,8 @@ struct case_row {
 
 struct case_rows {
     VECTOR(struct case_row) all;
-    size_t programs; /* how many probed ones ran */
+    size_t programs;         /* how many probed ones ran */
+    bool has_unjudged_cases; /* of a program that failed, with no sign of which did */
 };
 
 struct finished_command {

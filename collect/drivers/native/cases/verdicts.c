@@ -64,24 +64,55 @@ static void find_signs_in_output(struct program_run *program)
             program->calls.items[i].signs |= SIGN_IN_REPORT;
 }
 
-/* A status of 0 is a pass, unless nearly all of a program's cases return something else. */
-static void find_signs_in_results(struct program_run *program)
+/* The harness shows what a result means, if it reports just the calls that returned one kind. */
+static bool find_reported_result(bool *nonzero_fails, const struct program_run *program)
 {
-    size_t statuses = 0, nonzero = 0;
+    size_t calls[2] = {0, 0}, reported[2] = {0, 0};
     for (size_t i = 0; i < program->calls.count; i++) {
         const struct call *call = &program->calls.items[i];
-        statuses += call->result_kind == RESULT_STATUS;
-        nonzero += call->result_kind == RESULT_STATUS && call->returned_nonzero;
+        if (!call->result_kind || (call->signs & SIGN_UNFINISHED))
+            continue;
+        calls[call->returned_nonzero]++;
+        reported[call->returned_nonzero] += (call->signs & (SIGN_COUNTED_AFTER | SIGN_NAMED)) != 0;
     }
-    const bool nonzero_passes = statuses >= 4 && 4 * nonzero >= 3 * statuses;
+    *nonzero_fails = reported[true];
+    return reported[*nonzero_fails] && reported[*nonzero_fails] == calls[*nonzero_fails] &&
+           !reported[!*nonzero_fails];
+}
+
+/* Where the source leaves a doubt, most of the cases are taken to have passed. */
+static bool does_nonzero_pass(const struct program_run *program, enum result_kind kind)
+{
+    size_t calls = 0, nonzero = 0;
+    for (size_t i = 0; i < program->calls.count; i++) {
+        const struct call *call = &program->calls.items[i];
+        calls += call->result_kind == kind;
+        nonzero += call->result_kind == kind && call->returned_nonzero;
+    }
+    if (kind == RESULT_LIKELY_STATUS)
+        return calls >= 4 && 4 * nonzero >= 3 * calls && nonzero < calls;
+    return kind == RESULT_TRUTH ||
+           (kind == RESULT_LIKELY_TRUTH && (2 * nonzero >= calls || !nonzero));
+}
+
+static void find_signs_in_results(struct program_run *program)
+{
+    bool nonzero_fails, nonzero_passes[RESULT_LIKELY_TRUTH + 1], has_failure = false;
+    const bool is_reported = find_reported_result(&nonzero_fails, program);
+    for (enum result_kind kind = 0; kind < COUNT_OF(nonzero_passes); kind++)
+        nonzero_passes[kind] = is_reported ? !nonzero_fails : does_nonzero_pass(program, kind);
     for (size_t i = 0; i < program->calls.count; i++) {
         struct call *call = &program->calls.items[i];
-        const bool passing = call->result_kind == RESULT_TRUTH || nonzero_passes;
-        if (call->result_kind && call->returned_nonzero != passing)
+        if (call->result_kind && call->returned_nonzero != nonzero_passes[call->result_kind])
             call->signs |= SIGN_RETURNED;
+        has_failure |= call->signs & SIGN_RETURNED;
     }
-    if (program->calls.count == 1 && !program->crash)
-        program->calls.items[0].signs |= SIGN_ALONE;
+    /* A case that counts errors and then reports success has expected them. */
+    for (size_t i = 0; has_failure && i < program->calls.count; i++) {
+        struct call *call = &program->calls.items[i];
+        if (call->result_kind && !(call->signs & (SIGN_RETURNED | SIGN_PRINTED)))
+            call->signs &= ~(unsigned)SIGN_COUNTED;
+    }
 }
 
 /* True if any call has one of the signs. */
@@ -93,6 +124,20 @@ static bool blame_calls(struct program_run *program, unsigned signs)
         const bool is_to_blame = (call->signs & signs) && !call->is_skipped;
         call->failed |= is_to_blame;
         found |= is_to_blame;
+    }
+    return found;
+}
+
+/* Those that count a failure and print one have failed, whatever their program says. */
+static bool blame_evident_failures(struct program_run *program)
+{
+    bool found = blame_calls(program, SIGN_ASSERTED);
+    for (size_t i = 0; i < program->calls.count; i++) {
+        struct call *call = &program->calls.items[i];
+        const bool is_counted = call->signs & (SIGN_COUNTED | SIGN_COUNTED_AFTER | SIGN_UNFINISHED);
+        const bool is_printed = call->signs & (SIGN_PRINTED | SIGN_NAMED);
+        call->failed |= is_counted && is_printed && !call->is_skipped;
+        found |= call->failed;
     }
     return found;
 }
@@ -112,29 +157,9 @@ static bool blame_by_surest_sign(struct program_run *program)
                 (call->signs & ladder[i]) && !(call->signs & SIGN_DIED) && !call->is_skipped;
         }
         if (is_present)
-            return blame_calls(program, ladder[i]);
+            return blame_calls(program, ladder[i]) && blame_evident_failures(program);
     }
-    return found || blame_calls(program, SIGN_IN_REPORT) || blame_calls(program, SIGN_ALONE);
-}
-
-static bool blame_in_passing_program(struct program_run *program)
-{
-    bool found = blame_calls(program, SIGN_ASSERTED);
-    for (size_t i = 0; i < program->calls.count; i++) {
-        struct call *call = &program->calls.items[i];
-        const bool is_counted = call->signs & (SIGN_COUNTED | SIGN_COUNTED_AFTER | SIGN_UNFINISHED);
-        const bool is_printed = call->signs & (SIGN_PRINTED | SIGN_NAMED);
-        call->failed |= is_counted && is_printed && !call->is_skipped;
-        found |= call->failed;
-    }
-    return found;
-}
-
-static bool has_ended_badly(const struct program_run *program)
-{
-    const struct call *last =
-        program->calls.count ? &program->calls.items[program->calls.count - 1] : NULL;
-    return program->crash || program->status || (last && (last->signs & SIGN_DIED));
+    return found || blame_calls(program, SIGN_IN_REPORT);
 }
 
 /* The first verdict that a script prints after a program is about that program. */
@@ -148,24 +173,53 @@ static bool is_said_to_fail(const struct program_run *program)
     return false;
 }
 
+/* A script may have expected it to fail, as with the shell's !. */
+static bool shows_failure(const struct program_run *program)
+{
+    for (struct span rest = program_output(program); rest.size;) {
+        const struct span line = span_next_field(&rest, '\n');
+        if (name_has_word(line, "fail failed failure failures error") ||
+            span_ends_with(line, "(ignored)"))
+            return true;
+    }
+    return program->crash || is_said_to_fail(program);
+}
+
+/* cmocka names a case whose setup has failed, and does not run it. */
+static bool has_unstarted_case(const struct program_run *program)
+{
+    for (struct span rest = program_output(program); rest.size;) {
+        struct span line = span_next_field(&rest, '\n');
+        bool is_unstarted = says_failed(line) && span_skip_prefix(&line, CMOCKA_ERROR);
+        for (size_t i = 0; is_unstarted && i < program->calls.count; i++)
+            is_unstarted = !span_equal(line, program->calls.items[i].name);
+        if (is_unstarted)
+            return true;
+    }
+    return false;
+}
+
 /* A program under test may well exit with an error on purpose, but a test program does not. */
 static bool judge_program(struct program_run *program, bool is_trusted, bool command_failed)
 {
     if (!program->calls.count) {
         if (program->is_test_program)
-            program->failed = is_trusted && has_ended_badly(program);
+            program->failed = is_trusted && has_ended_badly(program) &&
+                              (command_failed || shows_failure(program));
         else
             program->failed = command_failed && (program->crash || is_said_to_fail(program));
         return program->failed;
     }
     if (!has_ended_badly(program)) {
         const bool is_listened = is_trusted && blame_calls(program, SIGN_LISTENED);
-        return blame_in_passing_program(program) || is_listened;
+        return blame_evident_failures(program) || is_listened;
     }
     if (!is_trusted)
         return false;
     const bool is_explained = blame_by_surest_sign(program);
-    program->failed = !is_explained || (program->crash && !blame_calls(program, SIGN_DIED));
+    program->lacks_case = has_unstarted_case(program);
+    program->failed = !is_explained || program->lacks_case ||
+                      (program->crash && !blame_calls(program, SIGN_DIED));
     return true;
 }
 

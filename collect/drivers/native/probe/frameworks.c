@@ -3,14 +3,14 @@
 #include "base/paths.h"
 #include "collect/process/programs.h"
 #include "collect/process/server/mark_log.h"
+#include "collect/suite/words.h"
 
 #include <fnmatch.h>
 
 #define FRAMEWORK_FILES                                                                        \
     "gtest[-._]* gmock[-._]* catch.hpp catch_*.[ch]pp doctest.h doctest.[ch]pp doctest_fwd.h " \
-    "unity.[ch] unity_internals.h unity_fixture* unity_memory.[ch] cmock.[ch] cmocka* "        \
-    "minicheck.[ch] minunit.h munit.[ch] greatest.h utest.h acutest.h ctest.h CuTest.[ch] "    \
-    "tap.[ch]"
+    "unity_internals.h unity_fixture* unity_memory.[ch] cmock.[ch] cmocka* "                   \
+    "minicheck.[ch] minunit.h munit.[ch] greatest.h utest.h acutest.h CuTest.[ch]"
 
 /* Code that has one of these words uses the framework. doctest's cases may share a file with the
  * program, so they are left out one by one. */
@@ -33,8 +33,17 @@ static const char *const body_names[] = {
     "DOCTEST_ANON_FUNC", "DOCTEST_ANON_CLASS", "DOCTEST_ANON_TMP",
 };
 
-static bool is_framework_file(const char *path)
+/* A project may well have a file of its own with one of these names. */
+static const struct {
+    const char *names, *telltale;
+} ambiguous_files[] = {
+    {"unity.c unity.h", "UnityBegin"}, {"tap.c tap.h", "ok_at_loc"}, {"ctest.h", "assert_equal"}};
+
+static bool is_framework_file(const struct unit *unit, const char *path)
 {
+    for (size_t i = 0; i < COUNT_OF(ambiguous_files); i++)
+        if (is_among(base_name(path), ambiguous_files[i].names))
+            return strstr(unit->source.code, ambiguous_files[i].telltale);
     for (struct span rest = span_of(FRAMEWORK_FILES); rest.size;) {
         char glob[32] = {0};
         const struct span next = span_next_field(&rest, ' ');
@@ -81,7 +90,8 @@ static bool note_uses(struct unit *unit, struct span word)
 void find_frameworks(struct unit *unit)
 {
     for (size_t i = 0; i < names_count(&unit->source.files.names); i++) {
-        unit->files[i].is_framework = is_framework_file(names_at(&unit->source.files.names, i));
+        unit->files[i].is_framework =
+            is_framework_file(unit, names_at(&unit->source.files.names, i));
         if (unit->files[i].is_framework)
             unit->files[i].role = ROLE_THIRD_PARTY;
     }
@@ -153,8 +163,11 @@ culprit_status add_listener(struct unit *unit, culprit_error *error)
 {
     for (size_t i = 0; i < COUNT_OF(body_names); i++)
         mark_bodies(unit, body_names[i]);
-    if (find_use(unit, unit->source.code, span_of("TestBody")))
+    if (find_use(unit, unit->source.code, span_of("TestBody"))) {
+        buffer_printf(&unit->listener, "\nstatic const int __culprit_can_skip = %s;",
+                      has_text(unit, "kSkip") ? "::testing::TestPartResult::kSkip" : "0");
         TRY(append_listener(unit, "googletest.hpp", error));
+    }
     if (has_text(unit, "getListeners()") && has_text(unit, "namespace doctest"))
         TRY(append_listener(unit, "doctest.hpp", error));
     const bool is_v2 = has_text(unit, "struct TestEventListenerBase");

@@ -54,7 +54,9 @@ void put_marks_prelude(struct buffer *out)
         "{ if (!holds) __culprit_mark(%d, text, 0, 0); return holds; }\n",
         ENTRY_MARKED, MARK_LEAVE, MARK_TORN_DOWN, MARK_FAILURE, MARK_FAILURE);
     buffer_printf(out,
-                  "enum { __culprit_begin = %d, __culprit_message = %d, __culprit_end = %d,\n"
+                  "enum { __culprit_begin = %d, __culprit_message = %d, __culprit_end = %d, "
+                  "__culprit_body = %d,\n"
                   "__culprit_passed = %d, __culprit_failed = %d, __culprit_skipped = %d };\n",
-                  MARK_BEGIN, MARK_MESSAGE, MARK_END, LISTENED_PASS, LISTENED_FAIL, LISTENED_SKIP);
+                  MARK_BEGIN, MARK_MESSAGE, MARK_END, MARK_BODY, LISTENED_PASS, LISTENED_FAIL,
+                  LISTENED_SKIP);
 }

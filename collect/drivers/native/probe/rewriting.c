@@ -171,7 +171,7 @@ static culprit_status note_unit(struct rewriting *rewriting, const struct unit *
         buffer_printf(events, "\t%s", names_at(&unit->flags, i));
     buffer_append_char(events, '\n');
 
-    for (size_t i = 0; i < names_count(&unit->source.files.names); i++) {
+    for (size_t i = 0; unit->files && i < names_count(&unit->source.files.names); i++) {
         const char *path = names_at(&unit->source.files.names, i);
         const struct unit_file *file = &unit->files[i];
         buffer_printf(events, EVENT_READ "\t%s\n", path);

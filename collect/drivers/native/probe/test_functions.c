@@ -2,7 +2,7 @@
 
 #include "collect/drivers/native/probe/failure_signs.h"
 #include "collect/drivers/native/probe/test_names.h"
-#include "collect/process/server/mark_log.h"
+#include "collect/drivers/native/probe/test_results.h"
 
 /* A harness with fewer bare blocks than this has them for some other reason. */
 enum { BLOCK_CASES_MIN = 3 };
@@ -10,9 +10,11 @@ enum { BLOCK_CASES_MIN = 3 };
 struct survey {
     struct unit *unit;
     const struct source *source;
+    const struct node *main;   /* NULL if it has none */
     struct name_set strings;   /* the identifiers that test code has as string literals */
     struct name_set addressed; /* those that it has with no call after them */
     struct name_set called;    /* the functions that a harness or a group calls */
+    struct name_set callbacks; /* that a test may register by name, as a harness does its cases */
     bool has_named_cases;
     bool failed;
 };
@@ -22,6 +24,7 @@ static void survey_release(struct survey *survey)
     name_set_release(&survey->strings);
     name_set_release(&survey->addressed);
     name_set_release(&survey->called);
+    name_set_release(&survey->callbacks);
 }
 
 static bool is_in(const struct name_set *set, struct span name)
@@ -41,6 +44,8 @@ static struct span registered_name(const struct survey *survey, struct span name
     struct span stem = name;
     if (span_skip_suffix(&stem, "_fn") && is_in(&survey->strings, stem))
         return stem;
+    if (is_in(&survey->callbacks, name))
+        return span_of("");
     return is_in(&survey->strings, name) && is_in(&survey->addressed, name) ? name : span_of("");
 }
 
@@ -143,7 +148,7 @@ static bool is_harness(const struct survey *survey, const struct node *function)
     const char *cases[2] = {NULL, NULL};
     find_cases_used(cases, survey, function);
     return cases[1] || classify(survey, function) == NAME_OF_HARNESS ||
-           (name_has_word(name, "run") && !span_starts_with(name, "test") &&
+           (name_has_word(name, "run call invoke") && !span_starts_with(name, "test") &&
             calls_pointer(function));
 }
 
@@ -155,38 +160,14 @@ static void note_calls(struct survey *survey, const struct node *node)
         note_calls(survey, child);
 }
 
-static struct span head_of(const struct survey *survey, const struct node *function)
-{
-    return (struct span){survey->source->code + function->start,
-                         function->name_start - function->start};
-}
-
 static bool can_be_marked(const struct survey *survey, const struct node *function)
 {
     const struct node *body = node_body(function);
     if (function->kind != NODE_FUNCTION || !body || survey->source->code[body->start] != '{' ||
         function->name_start < function->start || function->name_start >= body->start)
         return false;
-    const struct span head = head_of(survey, function);
+    const struct span head = function_head(survey->source, function);
     return !has_word(head, "constexpr") && !has_word(head, "consteval");
-}
-
-/* False for a constructor, and for what returns more than a verdict. *kind says how to read that.
- */
-static bool find_result_kind(enum result_kind *kind, const struct survey *survey,
-                             const struct node *function)
-{
-    const struct span head = head_of(survey, function);
-    const bool is_truth = has_word(head, "bool") || has_word(head, "_Bool");
-    *kind = is_truth ? RESULT_TRUTH : RESULT_STATUS;
-    if (function->is_void) {
-        *kind = RESULT_NONE;
-        return !survey->unit->is_cxx || has_word(head, "void");
-    }
-    if (function->is_pointer)
-        return !survey->unit->is_cxx && has_word(head, "char"); /* MinUnit's message */
-    return function->is_number && !has_word(head, "double") && !has_word(head, "float") &&
-           (!survey->unit->is_cxx || is_truth || has_word(head, "int"));
 }
 
 static bool is_case(const struct survey *survey, const struct node *function)
@@ -217,7 +198,7 @@ static void mark_entry(struct survey *survey, const struct node *block, struct s
               "long __culprit_case[2]__attribute__((__cleanup__(__culprit_leave)))="
               "{__culprit_mark(%d,%s,%d,__builtin_frame_address(0)),%d};"
               "if(__culprit_case[0]==%d)%s",
-              MARK_ENTER, buffer_text(&literal), result, result == RESULT_TRUTH, ENTRY_PASSED_OVER,
+              MARK_ENTER, buffer_text(&literal), result, passing_result(result), ENTRY_PASSED_OVER,
               if_passed_over);
     survey->failed |= literal.failed;
 }
@@ -238,11 +219,10 @@ static void mark_returns(struct survey *survey, const struct node *node, bool is
 
 static void mark_case(struct survey *survey, const struct node *function, enum result_kind result)
 {
-    static const char *const passing[] = {
-        [RESULT_NONE] = "return;", [RESULT_STATUS] = "return 0;", [RESULT_TRUTH] = "return 1;"};
+    const char *value = passing_result(result) ? "return 1;" : "return 0;";
     const struct span registered = registered_name(survey, own_name(function));
     mark_entry(survey, node_body(function), registered.size ? registered : span_of(function->name),
-               result, passing[result]);
+               result, result == RESULT_NONE ? "return;" : value);
     if (result != RESULT_NONE)
         mark_returns(survey, node_body(function), function->is_pointer);
 }
@@ -281,7 +261,7 @@ static void mark_function(struct survey *survey, const struct node *function)
     const uint32_t start = source_skip_local_labels(survey->source, body->start + 1);
     const enum test_name kind = classify(survey, function);
     enum result_kind result;
-    if (find_result_kind(&result, survey, function) && is_case(survey, function)) {
+    if (find_result_kind(&result, survey->unit, function) && is_case(survey, function)) {
         mark_case(survey, function, result);
         return;
     }
@@ -303,24 +283,53 @@ static bool is_plainly_named_case(const struct survey *survey, const struct node
            classify(survey, function) == NAME_OF_CASE;
 }
 
+/* The function that a main consists in calling, if that is named like a test. Or NULL. */
+static const char *sole_test_of(const struct node *main)
+{
+    const struct node *body = node_body(main), *node = body->first;
+    while (node && node->first)
+        node = node->first;
+    const bool is_sole = node && body->first == body->last && node->kind == NODE_FUNCTION_USE;
+    return is_sole && name_has_word(span_of(node->name), "test tests") ? node->name : NULL;
+}
+
+static bool is_own_test(const struct survey *survey, const struct node *function)
+{
+    return is_plainly_named_case(survey, function) || function == survey->main ||
+           span_is(span_of(sole_test_of(survey->main)), function->name);
+}
+
 /* A file of the program may hold its own tests, with a main that runs them. */
 static uint32_t find_file_with_own_tests(const struct survey *survey)
 {
-    uint32_t file = NO_FILE;
+    if (!survey->main || survey->unit->plan->cases != CASES_OF_ALL_TESTS)
+        return NO_FILE;
+    const uint32_t file = source_line_at(survey->source, survey->main->name_start)->file;
     size_t cases = 0;
-    EACH_CHILD (function, &survey->unit->syntax.root)
-        if (can_be_marked(survey, function) && strcmp(function->name, "main") == 0)
-            file = source_line_at(survey->source, function->name_start)->file;
     EACH_CHILD (function, &survey->unit->syntax.root)
         cases += can_be_marked(survey, function) && is_plainly_named_case(survey, function) &&
                  source_line_at(survey->source, function->name_start)->file == file;
-    return cases >= 2 && survey->unit->plan->cases == CASES_OF_ALL_TESTS ? file : NO_FILE;
+    return cases >= 2 || sole_test_of(survey->main) ? file : NO_FILE;
+}
+
+static void survey_functions(struct survey *survey)
+{
+    EACH_CHILD (function, &survey->unit->syntax.root) {
+        if (!can_be_marked(survey, function))
+            continue;
+        if (strcmp(function->name, "main") == 0)
+            survey->main = function;
+        else if (count_parameters(function) && !survey->unit->uses_framework)
+            survey->failed |=
+                name_set_add(&survey->callbacks, own_name(function)) == NAME_NOT_FOUND;
+    }
 }
 
 culprit_status mark_test_functions(struct unit *unit, culprit_error *error)
 {
     SCOPED(survey_release) struct survey survey = {.unit = unit, .source = &unit->source};
     survey_words(&survey);
+    survey_functions(&survey);
     EACH_CHILD (function, &unit->syntax.root) {
         const struct unit_file *file =
             can_be_marked(&survey, function) ? unit_file_at(unit, function->name_start) : NULL;
@@ -341,11 +350,10 @@ culprit_status mark_test_functions(struct unit *unit, culprit_error *error)
             continue;
         const bool is_mixed =
             file->role == ROLE_PROGRAM && (uint32_t)(file - unit->files) == mixed_file;
-        const bool is_own_test = is_mixed && (is_plainly_named_case(&survey, function) ||
-                                              strcmp(function->name, "main") == 0);
-        if (file->role == ROLE_TESTS || is_own_test)
+        const bool is_own = is_mixed && is_own_test(&survey, function);
+        if (file->role == ROLE_TESTS || is_own)
             mark_function(&survey, function);
-        if (is_own_test)
+        if (is_own)
             TRY_MEMORY(vector_push(&unit->test_functions, function->start), error);
         if (file->role == ROLE_TESTS || file->is_framework || is_mixed)
             mark_failure_signs(unit, node_body(function));

@@ -33,27 +33,37 @@ enum test_name classify_function(struct span name)
 {
     const bool is_fixture_only =
         has_only_words(name, TEST_WORDS " group global setup teardown set up tear down");
-    if (is_fixture_only || !sounds_like_case(name)) {
+    const bool is_unitys_fixture =
+        span_ends_with(name, "_SETUP") || span_ends_with(name, "_TEAR_DOWN");
+    if (is_fixture_only || is_unitys_fixture || !sounds_like_case(name)) {
         if (name_has_word(name, "setup") ||
             (name_has_word(name, "set") && name_has_word(name, "up")))
             return NAME_OF_SET_UP;
         if (name_has_word(name, "teardown tear"))
             return NAME_OF_TEAR_DOWN;
     }
-    if (has_only_words(name, HARNESS_WORDS))
+    const bool is_unitys_runner = span_starts_with(name, "TEST_") && span_ends_with(name, "_run");
+    if (is_unitys_runner || has_only_words(name, HARNESS_WORDS))
         return NAME_OF_HARNESS;
     if (has_only_words(name, HARNESS_WORDS " " DOUBTFUL_WORDS))
         return span_starts_with(name, "test") ? NAME_OF_CASE_OR_HARNESS : NAME_OF_HARNESS;
     return sounds_like_case(name) ? NAME_OF_CASE : NAME_OF_OTHER;
 }
 
-#define FAILURE_WORDS \
-    "fail fails failed failure failures nfail nfails nfailed nfailures errors nerrors errs nerrs"
+#define FAILURE_WORDS "fail fails failed failure failures errors errs"
 
+/* A letter may be joined to its front, as in nfailed. */
 bool counts_failures(struct span name)
 {
-    return name_has_word(name, FAILURE_WORDS) &&
-           has_only_words(name, FAILURE_WORDS " " COUNTER_WORDS);
+    bool has_failure = false;
+    for (struct span word; (word = next_name_word(&name)).size;) {
+        const bool is_failure = is_among_caseless(word, FAILURE_WORDS) ||
+                                is_among_caseless(span_from(word, 1), FAILURE_WORDS);
+        if (!is_failure && !is_among_caseless(word, COUNTER_WORDS))
+            return false;
+        has_failure |= is_failure;
+    }
+    return has_failure;
 }
 
 bool counts_skips(struct span name)

@@ -209,6 +209,14 @@ static char *first_output(const struct compiler_call *call)
     return output ? absolute_path(output) : NULL;
 }
 
+static bool is_trial(const struct compiler_call *call, const char *output)
+{
+    for (size_t i = 0; i < call->count; i++)
+        if (is_among(call->words[i], "conftest.c conftest.cpp"))
+            return true;
+    return is_about_a_trial(span_of(output));
+}
+
 culprit_status wrap_compiler(struct wrapping *wrapping, culprit_error *error)
 {
     SCOPED(wrapper_release)
@@ -222,7 +230,7 @@ culprit_status wrap_compiler(struct wrapping *wrapping, culprit_error *error)
     SCOPED_FREE char *output = first_output(call);
     TRY_MEMORY(output, error);
     /* Configuration must see just what the compiler makes of its trials. */
-    wrapper.is_trial = wrapper.plan->journal && is_about_a_trial(span_of(output));
+    wrapper.is_trial = wrapper.plan->journal && is_trial(call, output);
     if (wrapper.is_trial)
         return compile(&wrapper, false);
 

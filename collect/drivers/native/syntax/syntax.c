@@ -210,13 +210,20 @@ static void assign_roles(const struct source *source, struct node *node)
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
 
+static enum CXChildVisitResult visit_lambdas(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    return cursor.kind == CXCursor_LambdaExpr ? visit(cursor, parent, data) : CXChildVisit_Recurse;
+}
+
 static void visit_inside(struct parser *parser, struct node *node, CXCursor cursor)
 {
     const struct libclang *clang = &parser->clang;
     struct node *outer = parser->parent;
     parser->parent = node;
     /* What the compiler works out is left alone: sizes, C's static values and sizeof. */
-    if (node->kind == NODE_VARIABLE) {
+    if (cursor.kind == CXCursor_FieldDecl) {
+        clang->visitChildren(cursor, visit_lambdas, parser);
+    } else if (node->kind == NODE_VARIABLE) {
         const CXCursor value = clang->Cursor_getVarDeclInitializer(cursor);
         if (!clang->Cursor_isNull(value) &&
             (parser->parsing->is_cxx || !clang->Cursor_hasVarDeclGlobalStorage(cursor)))
@@ -277,9 +284,15 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     if (cursor.kind == CXCursor_MacroExpansion && !macro_at(parser, stretch.start))
         parser->out_of_memory |= !vector_push(&parser->macros, stretch);
     enum node_kind kind = kind_of(parser, cursor);
+    /* Only probes go into local classes, and into the lambdas that initialize members. */
+    const bool is_thorough = parser->parsing->is_cxx && parser->parsing->is_preprocessed;
+    const bool is_class = cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl;
+    if (cursor.kind == CXCursor_FieldDecl && at_top && is_thorough)
+        kind = NODE_VARIABLE;
     /* Namespaces and classes are only ways to reach functions. */
     if (kind == NODE_OTHER_DECLARATION)
-        return at_top && parser->parsing->is_cxx && parser->clang.isDeclaration(cursor.kind)
+        return (at_top || (is_class && is_thorough)) && parser->parsing->is_cxx &&
+                       parser->clang.isDeclaration(cursor.kind)
                    ? CXChildVisit_Recurse
                    : CXChildVisit_Continue;
     const struct stretch *macro = macro_at(parser, stretch.start);

@@ -80,6 +80,27 @@ static bool switches_documents_on(struct span option)
            !name_has_word(option, "no without disable skip");
 }
 
+/* A variable that the top file only tests, as in if(ENABLE_TESTS), is off and not in the cache. */
+static culprit_status add_undeclared_options(struct buffer *cache, const struct system_job *job,
+                                             culprit_error *error)
+{
+    SCOPED_FREE char *path = path_join(job->source, "CMakeLists.txt");
+    SCOPED_BUFFER(text);
+    TRY_MEMORY(path, error);
+    TRY(read_whole_file(&text, path, 64 * MIB, error));
+    for (struct span rest = buffer_span(&text); rest.size;) {
+        struct span line = span_next_field(&rest, '\n');
+        const struct span command = span_trim(span_next_field(&line, '('));
+        SCOPED_FREE char *name = span_copy(span_trim(span_next_field(&line, ')')));
+        TRY_MEMORY(name, error);
+        if (is_among_caseless(command, "if") && !strpbrk(name, " $\"") &&
+            !cache_value(cache, name).size)
+            buffer_printf(cache, "\n%s:BOOL=OFF", name);
+    }
+    TRY_MEMORY(!cache->failed, error);
+    return CULPRIT_OK;
+}
+
 /* Adds a flag for each such option that does not have this value, and says so. */
 static culprit_status switch_options(struct names *words, const struct system_job *job,
                                      bool (*is_wanted)(struct span option), bool value,
@@ -88,6 +109,7 @@ static culprit_status switch_options(struct names *words, const struct system_jo
     SCOPED_BUFFER(cache);
     SCOPED_BUFFER(flags);
     TRY(cache_read(&cache, job->folder, error));
+    TRY(add_undeclared_options(&cache, job, error));
     for (struct cache_entry entry = {0}; cache_next(&entry, &cache);) {
         if (!span_is(entry.type, "BOOL") || !is_wanted(entry.name) ||
             cache_is_true(entry.value) == value)
@@ -129,7 +151,8 @@ static culprit_status configure(struct system_job *job, culprit_error *error)
                           : step_fail(&step, job->build, "cmake", error);
 }
 
-static culprit_status list_tests(struct suite *suite, struct system_job *job, culprit_error *error)
+static culprit_status ask_ctest(struct suite *suite, struct names *missing, struct system_job *job,
+                                culprit_error *error)
 {
     const culprit_list given = job->project->test_command;
     const bool is_ctest = list_count(given) && strcmp(base_name(given[0]), "ctest") == 0;
@@ -140,15 +163,28 @@ static culprit_status list_tests(struct suite *suite, struct system_job *job, cu
         .scratch = job->build->target.folder,
         .context = job->session->context,
         .arguments = is_ctest ? given + 1 : NULL,
+        .missing = missing,
     };
     return ctest_list(suite, &query, error);
+}
+
+static culprit_status list_tests(struct suite *suite, struct system_job *job, culprit_error *error)
+{
+    SCOPED_NAMES(missing);
+    TRY(ask_ctest(suite, &missing, job, error));
+    if (names_count(&missing))
+        session_warn(
+            job->session,
+            "test '%.200s'%s left out for lack of a program; install it, or make --build build it",
+            names_at(&missing, 0), names_count(&missing) > 1 ? " and others are" : " is");
+    return CULPRIT_OK;
 }
 
 static bool lacks_test_programs(struct system_job *job)
 {
     SCOPED(suite_release) struct suite suite = {0};
     culprit_error problem;
-    return list_tests(&suite, job, &problem) != CULPRIT_OK || !suite.tests.count ||
+    return ask_ctest(&suite, NULL, job, &problem) != CULPRIT_OK || !suite.tests.count ||
            span_ends_with(span_of(suite.tests.items[0].name), "_NOT_BUILT");
 }
 
@@ -179,7 +215,8 @@ static culprit_status build(struct system_job *job, culprit_error *error)
 {
     TRY(require_tool("cmake", "cmake", error));
     /* CMake does not notice by itself that a glob has other files. */
-    if (!is_step_done(job, CONFIGURED) || (job->project->has_other_files && !job->is_repeat))
+    if (!is_step_done(job, CONFIGURED) ||
+        (job->project->changes.has_other_files && !job->is_repeat))
         TRY(configure(job, error));
     SCOPED_NAMES(words);
     TRY_MEMORY(add_words(&words, "cmake", "--build", job->folder, job->jobs), error);

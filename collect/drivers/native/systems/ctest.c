@@ -14,8 +14,9 @@
 
 struct listing {
     struct suite *suite;
-    struct test *test; /* being read; NULL between tests */
-    bool is_disabled;
+    struct test *test;             /* being read; NULL between tests */
+    bool is_disabled, has_program; /* this test; any test */
+    struct names missing;
     struct buffer property;
     struct names values;
     struct names modifications;    /* of the test's environment */
@@ -25,6 +26,7 @@ struct listing {
 static void listing_release(struct listing *listing)
 {
     buffer_release(&listing->property);
+    names_release(&listing->missing);
     names_release(&listing->values);
     names_release(&listing->modifications);
     names_release(&listing->waiting);
@@ -145,8 +147,8 @@ static culprit_status end_test(void *data, const struct json_value *end, culprit
     if (!test || !test->name)
         return fail_input(error, "a test has no name");
     if (!test->program && !listing->is_disabled)
-        return fail_input(
-            error, "the program of test '%.200s' was not found; make --build build it", test->name);
+        TRY_MEMORY(add_words(&listing->missing, test->name), error);
+    listing->has_program |= test->program != NULL;
     while (names_count(&listing->waiting) < names_count(&listing->awaited))
         TRY_MEMORY(names_add(&listing->waiting, span_of(test->name)), error);
     TRY_MEMORY(modify_environment(&test->variables, &listing->modifications), error);
@@ -256,6 +258,12 @@ static culprit_status list_configuration(struct suite *suite, const struct ctest
 
     SCOPED(listing_release) struct listing listing = {.suite = suite};
     TRY(read_json_file(path, query->context, rules, &listing, error));
+    if (names_count(&listing.missing) && !(query->missing && listing.has_program))
+        return fail_input(error,
+                          "the program of test '%.200s' was not found; make --build build it",
+                          names_at(&listing.missing, 0));
+    if (query->missing)
+        TRY_MEMORY(names_add_all(query->missing, &listing.missing), error);
     put_in_order(&listing);
     for (size_t i = 0; i < suite->tests.count; i++)
         if (suite->tests.items[i].timeout == 0)

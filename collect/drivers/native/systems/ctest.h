@@ -10,6 +10,8 @@ struct ctest_query {
     const char *scratch; /* a folder */
     culprit_context *context;
     culprit_list arguments; /* the user's own for ctest, which may choose among the tests */
+    struct names
+        *missing; /* unless NULL, it gets the tests that lack a program, if some have one */
 };
 
 /* Adds the tests, of which there may be none. */

@@ -157,7 +157,7 @@ struct listing {
     struct suite *suite;
     struct test *test; /* being read; NULL between tests */
     const char *folder;
-    bool may_expect_failure;
+    bool has_unlisted_settings;
 };
 
 static culprit_status current_test(struct listing *listing, culprit_error *error)
@@ -213,7 +213,9 @@ static culprit_status take_field(void *data, const struct json_value *value, cul
     else if (span_is(key, "is_parallel"))
         test->runs_alone = span_is(value->text, "0");
     else if (span_is(key, "protocol") && span_is(value->text, "tap"))
-        TRY_MEMORY(add_words(&test->fail_patterns, "(^|\n)(not ok[^#\n]*(\n|$)|Bail out!)"), error);
+        TRY_MEMORY(
+            add_words(&test->fail_patterns, "(^|\n)(not ok[^#\n]*(\n|$|# *[^TtSs ])|Bail out!)"),
+            error);
     return CULPRIT_OK;
 }
 
@@ -235,31 +237,57 @@ static culprit_status take_build_file(void *data, const struct json_value *value
     struct listing *listing = data;
     SCOPED_FREE char *path = span_copy(value->text);
     TRY_MEMORY(path, error);
-    listing->may_expect_failure |=
-        file_mentions("/", path, "should_fail") || file_mentions("/", path, "expected_fail");
+    listing->has_unlisted_settings |= file_mentions("/", path, "is_default") ||
+                                      file_mentions("/", path, "should_fail") ||
+                                      file_mentions("/", path, "expected_fail");
     return CULPRIT_OK;
 }
 
-/* Meson's listing leaves this out, so its own Python reads it from the same list of tests. */
-static culprit_status find_expected_failures(struct suite *suite, struct system_job *job,
+/* Meson's listing leaves out expected failures and the default setup, so its own Python prints a
+ * line for each test: whether it should fail, whether it is excluded, the factor for its time
+ * limit, and its further variables. */
+static const char settings_script[] =
+    "import pickle\n"
+    "from mesonbuild import build\n"
+    "project = build.load('.')\n"
+    "name = project.test_setup_default_name\n"
+    "setup = project.test_setups.get(name)\n"
+    "for test in pickle.load(open('meson-private/meson_test_setup.dat', 'rb')):\n"
+    "    fails = getattr(test, 'expected_fail', 0) or getattr(test, 'should_fail', 0)\n"
+    "    suites = {part for suite in test.suite for part in [suite, *suite.split(':')]}\n"
+    "    excluded = suites & set(getattr(setup, 'exclude_suites', []))\n"
+    "    variables = setup.env.get_env({}) if setup and setup.env else {}\n"
+    "    print(int(bool(fails)), int(bool(excluded)), getattr(setup, 'timeout_multiplier', 1),\n"
+    "          *('='.join(item) for item in variables.items()), sep='\\t')\n";
+
+static culprit_status take_unlisted_settings(struct suite *suite, struct system_job *job,
                                              culprit_error *error)
 {
-    static const char script[] =
-        "import pickle\n"
-        "for test in pickle.load(open('meson-private/meson_test_setup.dat', 'rb')):\n"
-        "    print(int(bool(getattr(test, 'expected_fail', 0) or getattr(test, 'should_fail', "
-        "0))))";
     SCOPED_NAMES(words);
     SCOPED_STEP(step);
-    TRY_MEMORY(add_words(&words, "meson", "runpython", "-c", script), error);
+    TRY_MEMORY(add_words(&words, "meson", "runpython", "-c", settings_script), error);
     TRY(step_try(&step, job->build, &words, job->folder, error));
-    if (!step.succeeded)
+    if (!step.succeeded) {
         session_warn(job->session,
-                     "cannot tell which of Meson's tests should fail, so they count as "
-                     "failing; leave them out with --ignore-failures");
+                     "cannot read Meson's expected failures and test setup, so some tests may "
+                     "fail wrongly; leave them out with --ignore-failures");
+        return CULPRIT_OK;
+    }
+    SCOPED_FREE bool *kept = allocate(suite->tests.count, sizeof *kept);
+    TRY_MEMORY(kept, error);
     struct span rest = buffer_span(&step.output);
-    for (size_t i = 0; step.succeeded && i < suite->tests.count; i++)
-        suite->tests.items[i].should_fail = span_is(span_next_field(&rest, '\n'), "1");
+    for (size_t i = 0; i < suite->tests.count; i++) {
+        struct test *test = &suite->tests.items[i];
+        struct span fields = span_next_field(&rest, '\n');
+        uint64_t factor;
+        test->should_fail = span_is(span_next_field(&fields, '\t'), "1");
+        kept[i] = !span_is(span_next_field(&fields, '\t'), "1");
+        const bool is_limited = span_to_number(span_next_field(&fields, '\t'), &factor) && factor;
+        test->timeout = is_limited ? test->timeout * (double)factor : INFINITY;
+        while (fields.size)
+            TRY_MEMORY(names_add(&test->variables, span_next_field(&fields, '\t')), error);
+    }
+    suite_keep(suite, kept);
     return CULPRIT_OK;
 }
 
@@ -283,7 +311,7 @@ static culprit_status list_tests(struct suite *suite, struct system_job *job, cu
     TRY_MEMORY(tests && files, error);
     TRY(read_json_file(tests, job->session->context, test_rules, &listing, error));
     TRY(read_json_file(files, job->session->context, file_rules, &listing, error));
-    return listing.may_expect_failure ? find_expected_failures(suite, job, error) : CULPRIT_OK;
+    return listing.has_unlisted_settings ? take_unlisted_settings(suite, job, error) : CULPRIT_OK;
 }
 
 const struct build_system meson_system = {

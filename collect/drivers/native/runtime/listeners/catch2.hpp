@@ -20,7 +20,9 @@ struct catch2_listener : catch2_base {
             return ending(true);
         ::std::string text = result.getSourceInfo().file;
         text += ":" + ::std::to_string(result.getSourceInfo().line) + ": ";
-        text += result.getExpressionInMacro();
+        const bool threw = result.getResultType() == ::Catch::ResultWas::ThrewException;
+        const bool is_between_checks = result.getExpression().empty() || result.getExpression()[0] == '{';
+        text += threw && is_between_checks ? "an exception was thrown after this line" : result.getExpressionInMacro();
         if (result.hasExpandedExpression())
             text += "\nvalues: " + result.getExpandedExpression();
         if (result.hasMessage())

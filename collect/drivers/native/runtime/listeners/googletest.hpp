@@ -6,6 +6,9 @@ struct googletest_listener : ::testing::EmptyTestEventListener {
     {
         const ::std::string name = ::std::string(test.test_case_name()) + "." + test.name();
         __culprit_mark(__culprit_begin, name.c_str(), 0, 0);
+        // Skipping also leaves out its fixture, which may fail if the body has not run.
+        if (__culprit_can_skip && __culprit_mark(__culprit_body, 0, 0, 0))
+            ::testing::internal::AssertHelper(::testing::TestPartResult::Type(__culprit_can_skip), "", 0, "") = ::testing::Message();
     }
 
     void OnTestPartResult(const ::testing::TestPartResult &part)
