@@ -71,6 +71,8 @@ target_include_directories(culprit INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL
                                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(culprit PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_options(culprit PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+# Linking these is how packaging tools learn that they are needed.
+target_link_libraries(culprit PRIVATE -Wl,--push-state,--no-as-needed ${LOADED_LIBRARIES} -Wl,--pop-state)
 add_library(culprit::culprit ALIAS culprit)
 
 # The same code with its insides visible, for the program and the tests.

@@ -57,6 +57,19 @@ uint32_t name_set_find(const struct name_set *set, struct span name);
 /* Returns the name's number, new or old; NAME_NOT_FOUND if memory ran out. */
 MUST_CHECK uint32_t name_set_add(struct name_set *set, struct span name);
 
+/* Likewise, but first tries the number after `previous`. That spares the hashing when names come
+ * in the same order again. */
+MUST_CHECK static inline uint32_t name_set_add_after(struct name_set *set, uint32_t previous,
+                                                     struct span name)
+{
+    const uint32_t next = previous + 1;
+    if (next >= names_count(&set->names))
+        return name_set_add(set, name);
+    const struct span guess = names_span(&set->names, next);
+    const bool is_right = guess.size == name.size && memcmp(guess.data, name.data, name.size) == 0;
+    return is_right ? next : name_set_add(set, name);
+}
+
 void name_set_release(struct name_set *set);
 
 #define SCOPED_NAME_SET(name) SCOPED(name_set_release) struct name_set name = {0}

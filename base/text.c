@@ -3,15 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-struct span span_trim(struct span span)
-{
-    while (span.size && is_space(span.data[0]))
-        span = span_from(span, 1);
-    while (span.size && is_space(span.data[span.size - 1]))
-        span.size--;
-    return span;
-}
-
 bool span_is_caseless(struct span span, const char *text)
 {
     for (size_t i = 0; i < span.size; i++)

@@ -92,7 +92,15 @@ static inline bool span_ends_with(struct span span, const char *suffix)
     return span_skip_suffix(&span, suffix);
 }
 
-struct span span_trim(struct span span);
+static inline struct span span_trim(struct span span)
+{
+    while (span.size && is_space(span.data[0]))
+        span = span_from(span, 1);
+    while (span.size && is_space(span.data[span.size - 1]))
+        span.size--;
+    return span;
+}
+
 bool span_is_caseless(struct span span, const char *text);
 bool span_contains(struct span span, const char *text);
 
@@ -102,6 +110,18 @@ bool span_split_last(struct span span, char separator, struct span *before, stru
 
 /* Removes and returns everything up to the next separator, or all that is left. */
 struct span span_next_field(struct span *rest, char separator);
+
+/* Takes up to nine digits, which always fit. False if the text does not start with one. */
+static inline bool span_take_digits(struct span *rest, uint32_t *out)
+{
+    size_t size = 0;
+    uint32_t value = 0;
+    for (; size < MIN(rest->size, 9) && is_digit(rest->data[size]); size++)
+        value = 10 * value + (uint32_t)(rest->data[size] - '0');
+    *rest = span_from(*rest, size);
+    *out = value;
+    return size;
+}
 
 /* Accepts decimal digits and nothing else. */
 bool span_to_number(struct span span, uint64_t *out);

@@ -1,7 +1,6 @@
 """Measures culprit, checks each result, and prints a Markdown table."""
 import argparse
 import csv
-import gzip
 import random
 import shlex
 import sys
@@ -22,6 +21,7 @@ from measure import (
     rival,
     rows,
 )
+from real_data import matrices, reports
 from workloads import Workloads, check_evaluation, check_ranking
 
 SIEMENS = ROOT / "datasets/siemens"
@@ -183,31 +183,6 @@ def small(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     yield ratio("`rank --select` among 10,000 versions / among 100", *medians(*picks, runs=101))
 
 
-def real(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
-    if not options.real:
-        print("skipped: real matrices need --real", file=sys.stderr)
-        return
-    store, folder = work.store(options.real), work.folder / "real"
-    output(culprit("export", store, "-o", folder))
-    matrices = sorted(folder.rglob("matrix"))
-    for row in rows(culprit("info", store)):
-        path = next((options.real / row["version"]).glob("matrix*"))
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        cells = int(row["tests"]) * int(row["components"])
-        require(round(float(row["density"]) * cells) == data.count(b"1"), f"the density of {path}")
-    ranks = [culprit("rank", source, "--format", "csv") for source in (folder, store)]
-    require(output(ranks[0]) == output(ranks[1]), "the real rankings")
-    imports = culprit("import", folder, "-o", work.folder / "real.h5")
-    lines, rank, stored, imported = medians(["wc", "-l", *matrices], *ranks, imports)
-    name = f"{len(matrices)} real matrices"
-    yield ratio(f"{name}: `rank` of the text / `wc -l`", rank, lines)
-    yield ratio(f"{name}: `rank` of the store / `wc -l`", stored, lines)
-    yield ratio(f"{name}: `import` / `wc -l`", imported, lines)
-    sizes = sum(path.stat().st_size for path in matrices), store.stat().st_size
-    detail = f"{sizes[0] / 1e6:.0f} / {sizes[1] / 1e6:.2f} MB"
-    yield Figure(f"{name}: the text / the store", detail, sizes[0] / sizes[1])
-
-
 def random_expression(generator: random.Random, operations: int) -> str:
     if operations == 0:
         return generator.choice(["ef", "ep", "nf", "np", "ef", "ep", "F", "P", "1", "2"])
@@ -269,9 +244,11 @@ def cluster(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
 
 Benchmark = Callable[[Workloads, argparse.Namespace], Iterator[Figure]]
 BENCHMARKS: list[Benchmark] = [
+    reports,
+    matrices,
+    siemens,
     text,
     corpus,
-    siemens,
     kernel,
     threads,
     growth,
@@ -281,7 +258,6 @@ BENCHMARKS: list[Benchmark] = [
     collection,
     methods,
     cluster,
-    real,
 ]
 
 

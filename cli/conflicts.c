@@ -56,6 +56,8 @@ static culprit_status check_needs(const struct arguments *arguments, const struc
         bool applies;
         const char *needs;
     } rules[] = {
+        {OPTION_STORE_FORMAT,
+         option_given(arguments, OPTION_OUTPUT_STORE) || command == &command_mutate, "-o STORE.h5"},
         /* The library would take a 0 for no value. */
         {OPTION_MIN_SCORE, may_zoom, "--strategy dcc"},
         {OPTION_PERCENTILE, may_zoom, "--strategy dcc"},

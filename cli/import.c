@@ -22,8 +22,8 @@ const struct command command_import = {
         "kept once, and nothing is lost. An existing store is replaced only once the new one "
         "is complete.",
     .example = "datasets/siemens/siemens.tar.zst -o siemens.h5",
-    .options = (const enum option[]){OPTION_OUTPUT_STORE, OPTION_KEEP_GOING, CLUSTER_OPTIONS,
-                                     READING_OPTIONS, COMMON_OPTIONS},
+    .options = (const enum option[]){OPTION_OUTPUT_STORE, OPTION_STORE_FORMAT, OPTION_KEEP_GOING,
+                                     CLUSTER_OPTIONS, READING_OPTIONS, COMMON_OPTIONS},
     .run = store_inputs,
 };
 
@@ -36,7 +36,7 @@ const struct command command_merge = {
         "of one name are an error. With --keep-going, it saves the intact versions of a "
         "damaged store.",
     .example = "chart.h5 lang.h5 -o defects4j.h5",
-    .options = (const enum option[]){OPTION_OUTPUT_STORE, OPTION_KEEP_GOING, OPTION_SELECT,
-                                     COMMON_OPTIONS},
+    .options = (const enum option[]){OPTION_OUTPUT_STORE, OPTION_STORE_FORMAT, OPTION_KEEP_GOING,
+                                     OPTION_SELECT, COMMON_OPTIONS},
     .run = store_inputs,
 };

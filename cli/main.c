@@ -92,6 +92,7 @@ static culprit_status invoke(const struct command *command, struct invocation *i
     culprit_options options = CULPRIT_OPTIONS_INIT;
     options.memory = option_number(arguments, OPTION_MEMORY, 0);
     options.kernel = option_text(arguments, OPTION_KERNEL);
+    options.store_format = option_is(arguments, OPTION_STORE_FORMAT, "1");
     const uint64_t threads =
         option_number(arguments, OPTION_JOBS, option_number(arguments, OPTION_THREADS, 0));
     options.threads = (uint32_t)MIN(threads, UINT32_MAX);

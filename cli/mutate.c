@@ -89,8 +89,8 @@ const struct command command_mutate = {
     .example = "--source calc.c --tests universe -o calc-mutants",
     .options =
         (const enum option[]){SUBJECT_OPTIONS, OPTION_CLEAN, SCOPE_OPTIONS, OPTION_OUTPUT_FOLDER,
-                              OPTION_OPERATORS, OPTION_MAX, OPTION_ORDER, OPTION_SEED, OPTION_SHOW,
-                              OPTION_RELEASE, OPTION_EMPTY_HEADER, RUNNING_OPTIONS, CLUSTER_OPTIONS,
-                              OPTION_FORMAT, COMMON_OPTIONS},
+                              OPTION_STORE_FORMAT, OPTION_OPERATORS, OPTION_MAX, OPTION_ORDER,
+                              OPTION_SEED, OPTION_SHOW, OPTION_RELEASE, OPTION_EMPTY_HEADER,
+                              RUNNING_OPTIONS, CLUSTER_OPTIONS, OPTION_FORMAT, COMMON_OPTIONS},
     .run = run_mutate,
 };

@@ -3,6 +3,9 @@
 const struct option_spec option_specs[OPTIONS] = {
     [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", "write the table to this file"},
     [OPTION_OUTPUT_STORE] = {"output", 'o', VALUE_TEXT, "STORE.h5", "the store to write"},
+    [OPTION_STORE_FORMAT] =
+        {"store-format", 0, VALUE_CHOICE, "1|2",
+         "2 by default; 1 is larger, and is for programs that read a store's datasets themselves"},
     [OPTION_OUTPUT_FOLDER] = {"output", 'o', VALUE_TEXT, "DIR", "the folder to write in"},
     [OPTION_FORMAT] = {"format", 0, VALUE_CHOICE, "table|markdown|latex|csv|tsv|json",
                        "how to print the table"},

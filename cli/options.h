@@ -7,6 +7,7 @@ enum option {
     OPTION_END, /* ends a command's list */
     OPTION_OUTPUT,
     OPTION_OUTPUT_STORE,
+    OPTION_STORE_FORMAT,
     OPTION_OUTPUT_FOLDER,
     OPTION_OUTPUT_REPORT,
     OPTION_REPORT,

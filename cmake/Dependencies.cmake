@@ -3,15 +3,27 @@ find_package(Threads REQUIRED)
 find_package(HDF5 1.10.7 MODULE REQUIRED COMPONENTS C)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc>=2.5 libxxhash>=0.8 libarchive zlib liblzma
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc>=2.5 libxxhash>=0.8 zlib liblzma
                   expat yajl sqlite3)
 pkg_check_modules(CUNIT IMPORTED_TARGET cunit)
 
-# Not through pkg-config: Debian 13's xlsxwriter.pc requires minizip, which its package leaves out.
-find_path(XLSXWRITER_INCLUDES xlsxwriter.h REQUIRED)
-find_library(XLSXWRITER_LIBRARY xlsxwriter REQUIRED)
-target_include_directories(PkgConfig::LIBRARIES INTERFACE ${XLSXWRITER_INCLUDES})
-target_link_libraries(PkgConfig::LIBRARIES INTERFACE ${XLSXWRITER_LIBRARY})
+# These two are loaded only when needed (base/library.h), by the names that a link would record.
+# They are not found through pkg-config: Debian 13's xlsxwriter.pc requires minizip, which its
+# package leaves out.
+foreach(name archive xlsxwriter)
+  string(TOUPPER ${name} upper)
+  find_path(${upper}_INCLUDES ${name}.h REQUIRED)
+  find_library(${upper}_LIBRARY ${name} REQUIRED)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${upper}_LIBRARY} OUTPUT_VARIABLE headers
+                  COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT headers MATCHES "SONAME +([^\n]+)")
+    message(FATAL_ERROR "${${upper}_LIBRARY} is not a shared library")
+  endif()
+  cmake_path(REPLACE_FILENAME ${upper}_LIBRARY ${CMAKE_MATCH_1} OUTPUT_VARIABLE path)
+  target_include_directories(PkgConfig::LIBRARIES INTERFACE ${${upper}_INCLUDES})
+  target_compile_definitions(PkgConfig::LIBRARIES INTERFACE LIB${upper}_PATH="${path}")
+  list(APPEND LOADED_LIBRARIES ${${upper}_LIBRARY})
+endforeach()
 
 add_library(culprit_hdf5_headers INTERFACE)
 target_include_directories(culprit_hdf5_headers SYSTEM INTERFACE ${HDF5_C_INCLUDE_DIRS})
@@ -20,7 +32,7 @@ target_compile_definitions(culprit_hdf5_headers INTERFACE H5_USE_110_API)
 # Everything but HDF5's code, which the library and the program link in different ways.
 add_library(culprit_dependencies INTERFACE)
 target_link_libraries(culprit_dependencies INTERFACE culprit_hdf5_headers PkgConfig::LIBRARIES
-                      PkgConfig::ZSTD OpenMP::OpenMP_C Threads::Threads m)
+                      PkgConfig::ZSTD OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
 
 include(CheckCSourceCompiles)
 

@@ -90,10 +90,12 @@ typedef struct culprit_options {
     bool (*on_progress)(void *data, double fraction);
     void (*on_message)(void *data, culprit_message_kind kind, const char *text);
     void *data;
+
+    uint64_t store_format; /* in which stores are written, 1 or 2; 0: the newest */
 } culprit_options;
 
 /* clang-format off */
-#define CULPRIT_OPTIONS_INIT {sizeof(culprit_options), 0, NULL, 0, 0, NULL, NULL, NULL}
+#define CULPRIT_OPTIONS_INIT {sizeof(culprit_options), 0, NULL, 0, 0, NULL, NULL, NULL, 0}
 /* clang-format on */
 
 /* `options` may be NULL. */

@@ -1,4 +1,5 @@
 #include "base/system.h"
+#include "engine/spectrum/rows.h"
 #include "io/corpus/replacing.h"
 #include "io/store/store.h"
 #include "study/cluster.h"
@@ -23,6 +24,9 @@ static culprit_status keep_spectrum(void *data, size_t index, culprit_spectrum *
     const struct store *store = corpus_store_of(study->corpus, index);
     if (store && study->reading.keep_going)
         TRY(store_verify(store, *spectrum, error));
+    /* The writer would do this one version at a time. */
+    if (!(*spectrum)->row_hashes && study->context->options.store_format != 1)
+        TRY(spectrum_hash_rows(&(*spectrum)->row_hashes, *spectrum, error));
     *(culprit_spectrum **)result = TAKE(*spectrum);
     return CULPRIT_OK;
 }

@@ -10,6 +10,8 @@
  * column and the same ep can never be told apart, and are handled as one suspect. */
 #include "engine/methods/reduce.h"
 
+#include "engine/spectrum/rows.h"
+
 struct suspect {
     uint32_t formula_place; /* on all tests */
     uint32_t full_ef, ep;
@@ -74,7 +76,9 @@ static void gather_tile(const struct reducer *job, const struct tile *tile, cons
 
 static culprit_status gather_columns(struct reducer *job, culprit_error *error)
 {
-    const culprit_spectrum *spectrum = job->view.counts->spectrum;
+    SCOPED_OWN_TILES(own);
+    TRY(own_tiles_init(&own, job->view.counts->spectrum, error));
+    const culprit_spectrum *spectrum = own.spectrum;
     const uint32_t *rows = job->failing_rows.items;
     SCOPED_WORKSPACE(workspace, spectrum->context);
     TRY_MEMORY(workspace, error);

@@ -16,8 +16,9 @@ enum { BLOCK_COLUMNS_MAX = 512 };
 struct counter {
     uint64_t *steps; /* components + 1 for each weighting */
     VECTOR(struct plane) planes;
-    size_t *plane_ends;  /* where each weighting's planes end */
-    uint64_t planes_row; /* the first row of the band that they are for */
+    size_t *plane_ends;         /* where each weighting's planes end */
+    uint64_t planes_row;        /* the first row of the band that they are for */
+    VECTOR(uint32_t) band_rows; /* the version's own in that band, if it is a family's */
     uint32_t run_starts[];
 };
 
@@ -56,6 +57,7 @@ static void counter_free(struct counter *counter)
     free(counter->steps);
     free(counter->planes.items);
     free(counter->plane_ends);
+    free(counter->band_rows.items);
     free(counter);
 }
 
@@ -92,16 +94,68 @@ static bool add_planes(struct counter *counter, const uint32_t *weights, size_t 
     return true;
 }
 
+/* Likewise for a version that has only some of a band's rows, in any order. */
+static bool add_scattered_planes(struct counter *counter, const culprit_spectrum *spectrum,
+                                 const struct tile *tile, const uint32_t *weights, unsigned shift)
+{
+    struct plane *planes[32] = {0};
+    if (!vector_reserve(&counter->planes, counter->planes.count + COUNT_OF(planes)))
+        return false;
+    const size_t first = counter->planes.count;
+    for (size_t i = 0; i < counter->band_rows.count; i++) {
+        const uint32_t row = counter->band_rows.items[i];
+        const size_t place = spectrum->row_places[row] - tile->first_row;
+        for (uint32_t bits = weights[row]; bits; bits &= bits - 1) {
+            const unsigned bit = (unsigned)__builtin_ctz(bits);
+            if (!planes[bit]) {
+                planes[bit] = &counter->planes.items[counter->planes.count++];
+                *planes[bit] = (struct plane){.shift = (uint8_t)(shift + bit)};
+            }
+            bit_set(planes[bit]->words, place);
+        }
+    }
+    for (size_t i = first; i < counter->planes.count; i++) {
+        struct plane *plane = &counter->planes.items[i];
+        for (size_t w = 0; w < words_for(tile->rows); w++)
+            if (plane->words[w])
+                plane->used[plane->used_count++] = (uint8_t)w;
+    }
+    return true;
+}
+
+static bool list_band_rows(struct counter *counter, const culprit_spectrum *spectrum,
+                           const struct tile *tile)
+{
+    if (!vector_reserve(&counter->band_rows, (size_t)spectrum->rows + 1))
+        return false;
+    size_t count = 0;
+    for (uint32_t row = 0; row < spectrum->rows; row++) {
+        counter->band_rows.items[count] = row;
+        count += spectrum->row_places[row] - tile->first_row < tile->rows;
+    }
+    counter->band_rows.count = count;
+    return true;
+}
+
+static bool add_band_planes(struct counter *counter, const culprit_spectrum *spectrum,
+                            const struct tile *tile, const uint32_t *weights, unsigned shift)
+{
+    return spectrum->row_places ? add_scattered_planes(counter, spectrum, tile, weights, shift)
+                                : add_planes(counter, weights + tile->first_row, tile->rows, shift);
+}
+
 static bool prepare_planes(const struct count_job *job, struct counter *counter,
                            const struct tile *tile)
 {
     if (counter->planes_row == tile->first_row)
         return true;
     counter->planes.count = 0;
+    if (job->spectrum->row_places && !list_band_rows(counter, job->spectrum, tile))
+        return false;
     for (size_t i = 0; i < job->weightings; i++) {
         const struct weights *weights = &job->weights[i];
-        if (!add_planes(counter, weights->failing + tile->first_row, tile->rows, FAILING_SHIFT) ||
-            !add_planes(counter, weights->passing + tile->first_row, tile->rows, 0))
+        if (!add_band_planes(counter, job->spectrum, tile, weights->failing, FAILING_SHIFT) ||
+            !add_band_planes(counter, job->spectrum, tile, weights->passing, 0))
             return false;
         counter->plane_ends[i] = counter->planes.count;
     }
@@ -157,6 +211,8 @@ static culprit_status count_tiles(void *data, size_t task, unsigned worker, culp
         const struct tile *tile = &spectrum->tiles.items[t];
         const uint64_t *payload;
         TRY_MEMORY(prepare_planes(job, counter, tile), error);
+        if (!counter->planes.count)
+            continue;
         TRY(spectrum->source->fetch(spectrum->source, tile, workspace, &payload, error));
         find_run_starts(tile, payload, counter->run_starts);
 

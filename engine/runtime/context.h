@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { STORE_FORMAT_NEWEST = 2 };
+
 struct culprit_context {
     culprit_options options; /* as given, less the kernel's name */
     const struct kernel *kernel;

@@ -44,6 +44,8 @@ culprit_status culprit_context_new(culprit_context **out, const culprit_options 
     if (options.threads > THREADS_MAX)
         return fail_argument(error, "%u threads is past the limit of %u", options.threads,
                              THREADS_MAX);
+    if (options.store_format > STORE_FORMAT_NEWEST)
+        return fail_argument(error, "the newest store format is %d", STORE_FORMAT_NEWEST);
     const struct kernel *kernel;
     TRY(choose_kernel(&kernel, options.kernel, error));
 

@@ -44,6 +44,8 @@ void workspace_free_list(struct workspace *first)
         struct workspace *next = first->next;
         for (size_t i = 0; i < WORKSPACE_PAGES; i++)
             free(first->pages[i].bytes);
+        for (size_t i = 0; i < SHARED_PAGES_MAX; i++)
+            free(first->shared_pages[i].bytes);
         buffer_release(&first->packed);
         free(first->scratch);
         ZSTD_freeCCtx(first->compressor);

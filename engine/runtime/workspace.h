@@ -10,15 +10,18 @@ struct page {
     uint64_t owner; /* from workspace_new_owner(); 0 while the bytes are not valid */
     uint64_t number;
     char *bytes;
+    uint64_t last_use;
 };
 
-enum { WORKSPACE_PAGES = 16 };
+enum { WORKSPACE_PAGES = 20, SHARED_PAGES_MAX = 128 };
 
 struct workspace {
     culprit_context *context;
     struct workspace *next;
     pthread_t last_user;
     struct page pages[WORKSPACE_PAGES];
+    struct page shared_pages[SHARED_PAGES_MAX]; /* of matrices that many versions have */
+    uint64_t page_uses;
     struct buffer packed; /* compressed bytes, on their way in or out */
     void *scratch;
     size_t scratch_size;

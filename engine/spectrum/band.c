@@ -132,3 +132,24 @@ culprit_status bands_append(culprit_spectrum *spectrum, const uint64_t *const *r
     return parallel_run(spectrum->context, spectrum->tiles.count - first_tile, make_tile, &job,
                         error);
 }
+
+culprit_status open_band_add(struct open_band *band, const uint64_t *row, culprit_error *error)
+{
+    const size_t words = words_for(band->components);
+    TRY_MEMORY(vector_reserve(&band->words, (band->rows + 1) * words), error);
+    memcpy(band->words.items + band->rows++ * words, row, words * sizeof *row);
+    return CULPRIT_OK;
+}
+
+culprit_status open_band_close(struct open_band *band, culprit_spectrum *spectrum,
+                               culprit_error *error)
+{
+    const size_t count = band->rows;
+    SCOPED_FREE const uint64_t **rows = allocate(count, sizeof *rows);
+    TRY_MEMORY(rows, error);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = band->words.items + i * words_for(band->components);
+    spectrum->rows += (uint32_t)count;
+    band->rows = 0;
+    return bands_append(spectrum, rows, count, error);
+}

@@ -124,7 +124,7 @@ culprit_status builder_lend_blank(culprit_builder *builder, struct draft **draft
 
 void draft_seal(const culprit_builder *builder, struct draft *draft, bool failed)
 {
-    draft->hash = hash_row(draft->bits, builder->row_bytes);
+    draft->hash = hash_bytes(draft->bits, builder->row_bytes);
     draft->failed = failed;
 }
 
@@ -269,7 +269,7 @@ static culprit_status warn_of_lost_coverage(culprit_builder *builder, culprit_er
         return CULPRIT_OK;
     SCOPED_FREE uint64_t *zeros = allocate_zeroed(builder->row_bytes, 1);
     TRY_MEMORY(zeros, error);
-    const struct draft empty = {zeros, hash_row(zeros, builder->row_bytes), false};
+    const struct draft empty = {zeros, hash_bytes(zeros, builder->row_bytes), false};
     const uint32_t entry = *find_entry(builder, &empty);
     uint32_t count = 0, first = 0;
     for (uint32_t test = 0; entry && test < spectrum->tests; test++)
@@ -316,6 +316,7 @@ culprit_status culprit_builder_finish(culprit_spectrum **out, culprit_builder *b
     builder->location_names.names = (struct names){0};
     if (!any_location_is_known(spectrum))
         spectrum->locations.count = 0;
+    spectrum->row_hashes = TAKE(builder->hashes.items);
     *out = TAKE(builder->spectrum);
     return CULPRIT_OK;
 }

@@ -1,6 +1,7 @@
 #include "engine/spectrum/reshape.h"
 
 #include "engine/spectrum/builder.h"
+#include "engine/spectrum/rows.h"
 
 #include <fnmatch.h>
 

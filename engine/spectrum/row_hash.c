@@ -6,9 +6,9 @@
 #include <xxhash.h>
 #endif
 
-struct row_hash hash_row(const uint64_t *bits, size_t bytes)
+struct row_hash hash_bytes(const void *data, size_t bytes)
 {
-    const XXH128_hash_t hash = XXH3_128bits(bits, bytes);
+    const XXH128_hash_t hash = XXH3_128bits(data, bytes);
     return (struct row_hash){hash.low64, hash.high64};
 }
 

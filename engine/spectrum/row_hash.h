@@ -1,4 +1,5 @@
-/* XXH3-128 of a bit vector. docs/meaning.md gives the odds of a collision. */
+/* XXH3-128 of a row, or of anything else that is known by its hash. docs/meaning.md gives the odds
+ * of a collision. */
 #pragma once
 
 #include "base/memory.h"
@@ -7,7 +8,7 @@ struct row_hash {
     uint64_t low, high;
 };
 
-struct row_hash hash_row(const uint64_t *bits, size_t bytes);
+struct row_hash hash_bytes(const void *data, size_t bytes);
 int compare_row_hashes(const void *a, const void *b);
 
 /* Reorders the hashes. */

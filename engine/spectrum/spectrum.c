@@ -28,6 +28,8 @@ void culprit_spectrum_free(culprit_spectrum *spectrum)
     free(spectrum->test_rows.items);
     free(spectrum->test_failed.items);
     free(spectrum->tiles.items);
+    free(spectrum->row_hashes);
+    free(spectrum->row_places);
     free(spectrum->locations.items);
     names_release(&spectrum->test_names);
     names_release(&spectrum->component_names);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "engine/spectrum/row_hash.h"
 #include "engine/spectrum/tile.h"
 
 #define NO_INDEX UINT32_MAX
@@ -41,6 +42,12 @@ struct culprit_spectrum {
     VECTOR(uint8_t) test_failed;
     VECTOR(struct tile) tiles;
     struct tile_source *source;
+    struct row_hash *row_hashes; /* of each row; NULL if they are not known */
+
+    /* The tiles of a stored version may be those of its family, which hold `tiled_rows`. This then
+     * says where each of its own rows is among those. Otherwise it is NULL. */
+    uint32_t *row_places;
+    uint32_t tiled_rows;
 
     /* Each of these is complete or empty. */
     struct names test_names, component_names;
@@ -76,6 +83,11 @@ static inline uint64_t spectrum_cells(const culprit_spectrum *spectrum)
     return (uint64_t)spectrum->rows * spectrum->components;
 }
 
+static inline uint32_t spectrum_row_place(const culprit_spectrum *spectrum, uint32_t row)
+{
+    return spectrum->row_places ? spectrum->row_places[row] : row;
+}
+
 /* A component's name. One without is called by its number from 1, written into `spare`. */
 enum { SPARE_NAME_BYTES = 12 };
 struct span spectrum_component_label(const culprit_spectrum *spectrum, size_t component,
@@ -99,12 +111,6 @@ MUST_CHECK culprit_status faults_add(struct faults *faults, uint32_t component, 
 /* Brings the index up to date with the entries. */
 MUST_CHECK culprit_status faults_index(struct faults *faults, culprit_error *error);
 void faults_release(struct faults *faults);
-
-/* Calls back with each test's row, in test order, within the memory budget. */
-typedef culprit_status row_function(void *job, uint32_t test, const uint64_t *row,
-                                    culprit_error *error);
-MUST_CHECK culprit_status spectrum_each_test(const culprit_spectrum *spectrum, row_function *visit,
-                                             void *job, culprit_error *error);
 
 /* Zooming leaves out columns, so which of its tests are distinct means nothing. */
 #define ZOOMED_CRITERION "dcc"

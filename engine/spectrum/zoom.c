@@ -10,6 +10,7 @@
 #include "engine/spectrum/zoom.h"
 
 #include "base/options.h"
+#include "engine/spectrum/rows.h"
 #include "engine/statistics/statistics.h"
 
 /* F times the square of Ochiai. One division, so equal scores get equal doubles. */

@@ -2,6 +2,7 @@
 
 #include "engine/rank/counting.h"
 #include "engine/spectrum/row_hash.h"
+#include "engine/spectrum/rows.h"
 
 #include <math.h>
 
@@ -15,12 +16,12 @@ static void chain_hashes(struct row_hash *hashes, const struct tile *tile, const
         struct row_hash *hash = &hashes[tile->first_component + c];
         const bool is_new = bit_at(payload, c);
         if (is_new) {
-            link[1] = hash_row(column, words * sizeof *column);
+            link[1] = hash_bytes(column, words * sizeof *column);
             column += words;
         }
         if (is_new || compare_row_hashes(hash, &link[0]) != 0) {
             link[0] = *hash;
-            chained = hash_row(&link[0].low, sizeof link);
+            chained = hash_bytes(&link[0].low, sizeof link);
         }
         *hash = chained;
     }
@@ -55,7 +56,9 @@ culprit_status diagnosability_of(struct diagnosability *out, const culprit_spect
     TRY(weights_init(&weights, spectrum, NULL, 0, CULPRIT_DEDUP_NONE, error));
     TRY(count_weighted(&counts, spectrum, &weights, 1, error));
     *out = (struct diagnosability){0};
-    TRY(count_ambiguity_groups(&out->ambiguity_groups, spectrum, error));
+    SCOPED_OWN_TILES(own);
+    TRY(own_tiles_init(&own, spectrum, error));
+    TRY(count_ambiguity_groups(&out->ambiguity_groups, own.spectrum, error));
 
     const uint64_t tests = spectrum->tests;
     uint64_t hits = 0, unlike_pairs = 0;

@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "engine/runtime/parallel.h"
+#include "engine/spectrum/rows.h"
 
 /* Only the words that still have a component to cover, so counting gets cheaper with each pick. */
 struct uncovered {

@@ -1,5 +1,6 @@
 #include "io/files/archive.h"
 
+#include "base/library.h"
 #include "base/names.h"
 
 #include <archive.h>
@@ -8,9 +9,31 @@
 
 #define BLOCK_BYTES (128 * KIB)
 
+/* clang-format off */
+#define ARCHIVE_FUNCTIONS(X) \
+    X(entry_filetype) X(entry_hardlink) X(entry_pathname) \
+    X(error_string) X(read_data) X(read_free) \
+    X(read_new) X(read_next_header) X(read_open) \
+    X(read_support_format_tar) X(read_support_format_zip_streamable)
+/* clang-format on */
+
+struct libarchive {
+#define DECLARE(name) __typeof__(archive_##name) *name; /* NOLINT */
+    ARCHIVE_FUNCTIONS(DECLARE)
+};
+
+static culprit_status load_libarchive(struct libarchive *out, culprit_error *error)
+{
+#define LIST(name) {"archive_" #name, offsetof(struct libarchive, name)},
+    static const struct library_function functions[] = {ARCHIVE_FUNCTIONS(LIST)};
+    return library_load(out, LIBARCHIVE_PATH, functions, COUNT_OF(functions),
+                        "install libarchive, or unpack the archive first", error);
+}
+
 struct unpacking {
     struct tree *tree;
     struct stream *stream;
+    struct libarchive library;
     struct archive *archive;
     struct folder *root;
 
@@ -56,7 +79,7 @@ static culprit_status archive_failure(const struct unpacking *job, const char *p
 {
     if (job->stream_status != CULPRIT_OK)
         return job->stream_status;
-    const char *reason = archive_error_string(job->archive);
+    const char *reason = job->library.error_string(job->archive);
     return fail_input(job->error, "%s: damaged archive: %s; get a fresh copy", place,
                       reason ? reason : "it is cut short");
 }
@@ -121,7 +144,7 @@ static struct file *file_at(struct unpacking *job, struct span path)
 static culprit_status copy_member(struct unpacking *job, struct file *file, char *block)
 {
     for (;;) {
-        const la_ssize_t got = archive_read_data(job->archive, block, BLOCK_BYTES);
+        const la_ssize_t got = job->library.read_data(job->archive, block, BLOCK_BYTES);
         if (got <= 0)
             return got == 0 ? CULPRIT_OK : archive_failure(job, file->path);
         job->expanded += (uint64_t)got;
@@ -159,20 +182,21 @@ static culprit_status unpack_members(struct unpacking *job)
     SCOPED_BUFFER(path);
     SCOPED_FREE char *block = allocate(BLOCK_BYTES, 1);
     TRY_MEMORY(block && job->archive, error);
-    archive_read_support_format_tar(job->archive);
-    archive_read_support_format_zip_streamable(job->archive);
-    if (archive_read_open(job->archive, job, NULL, supply_bytes, NULL) != ARCHIVE_OK)
+    job->library.read_support_format_tar(job->archive);
+    job->library.read_support_format_zip_streamable(job->archive);
+    if (job->library.read_open(job->archive, job, NULL, supply_bytes, NULL) != ARCHIVE_OK)
         return archive_failure(job, place);
 
     struct archive_entry *entry;
-    for (int result; (result = archive_read_next_header(job->archive, &entry)) != ARCHIVE_EOF;) {
-        if (result < ARCHIVE_WARN || !archive_entry_pathname(entry))
+    for (int result;
+         (result = job->library.read_next_header(job->archive, &entry)) != ARCHIVE_EOF;) {
+        if (result < ARCHIVE_WARN || !job->library.entry_pathname(entry))
             return archive_failure(job, place);
         stream_report_progress(job->stream);
-        const char *target = archive_entry_hardlink(entry);
+        const char *target = job->library.entry_hardlink(entry);
         size_t depth;
-        if ((archive_entry_filetype(entry) != AE_IFREG && !target) ||
-            !normalize(archive_entry_pathname(entry), &path, &depth))
+        if ((job->library.entry_filetype(entry) != AE_IFREG && !target) ||
+            !normalize(job->library.entry_pathname(entry), &path, &depth))
             continue;
         if (depth > FOLDER_DEPTH_MAX || path.size > 4 * KIB ||
             job->tree->files.count + job->tree->folders.count >= TREE_FILES_MAX)
@@ -191,12 +215,14 @@ static culprit_status unpack_members(struct unpacking *job)
 culprit_status archive_unpack(struct tree *tree, struct stream *stream, struct folder *root,
                               culprit_error *error)
 {
+    struct unpacking job = {.tree = tree, .stream = stream, .root = root, .error = error};
+    TRY(load_libarchive(&job.library, error));
     /* libarchive converts names to this thread's locale, and drops those that do not fit it. */
     const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     const locale_t previous = utf8 ? uselocale(utf8) : (locale_t)0;
-    struct unpacking job = {tree, stream, archive_read_new(), root, .error = error};
+    job.archive = job.library.read_new();
     const culprit_status status = unpack_members(&job);
-    archive_read_free(job.archive);
+    job.library.read_free(job.archive);
     if (utf8) {
         uselocale(previous);
         freelocale(utf8);

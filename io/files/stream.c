@@ -188,8 +188,25 @@ culprit_status stream_peek(struct stream *stream, size_t size, struct span *out,
         if (stream->below)
             TRY(stream_check_expansion(stream, stream->pulled, error));
     }
-    *out = window->data ? span_from((struct span){window->data, window->size}, stream->position)
-                        : span_of("");
+    *out = stream_at_hand(stream);
+    return CULPRIT_OK;
+}
+
+culprit_status stream_peek_through(struct stream *stream, const char *mark, size_t limit,
+                                   struct span *out, culprit_error *error)
+{
+    const size_t size = strlen(mark);
+    for (size_t searched = 0; searched < limit; searched = out->size - size + 1) {
+        TRY(stream_peek(stream, searched + size, out, error));
+        if (out->size < searched + size)
+            break;
+        const char *found = memmem(out->data + searched, out->size - searched, mark, size);
+        if (found) {
+            out->size = (size_t)(found - out->data) + size;
+            return CULPRIT_OK;
+        }
+    }
+    out->size = 0;
     return CULPRIT_OK;
 }
 
@@ -218,8 +235,17 @@ static const char *find_line_end(struct span bytes)
 culprit_status stream_line(struct stream *stream, size_t limit, struct span *out,
                            culprit_error *error)
 {
-    struct span bytes = span_of("");
-    const char *end = NULL;
+    /* Nearly every line is whole at hand, and ends in LF alone. */
+    struct span bytes = stream_at_hand(stream);
+    const char *end = find_line_end(span_before(bytes, MIN(bytes.size, limit)));
+    if (end && *end == '\n') {
+        *out = span_before(bytes, (size_t)(end - bytes.data));
+        stream->line++;
+        stream->line_ended_in_lone_cr = false;
+        stream_skip(stream, out->size + 1);
+        return CULPRIT_OK;
+    }
+    end = NULL;
     for (size_t searched = 0; !end && searched <= limit; searched = bytes.size) {
         TRY(stream_peek(stream, searched + 1, &bytes, error));
         if (bytes.size == searched)

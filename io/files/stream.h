@@ -43,6 +43,16 @@ static inline void stream_skip(struct stream *stream, size_t size)
     stream->position += size;
 }
 
+/* Shows the bytes up to the end of the next `mark`, or none if that is not within `limit`. */
+MUST_CHECK culprit_status stream_peek_through(struct stream *stream, const char *mark, size_t limit,
+                                              struct span *out, culprit_error *error);
+
+/* The bytes that can be had without reading. */
+static inline struct span stream_at_hand(const struct stream *stream)
+{
+    return span_from(buffer_span(&stream->window), stream->position);
+}
+
 /* Consumes the next bytes. There are none only at the end. */
 MUST_CHECK culprit_status stream_next(struct stream *stream, struct span *out,
                                       culprit_error *error);

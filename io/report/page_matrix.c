@@ -1,6 +1,7 @@
 #include "io/report/page_matrix.h"
 
 #include "engine/spectrum/builder.h"
+#include "engine/spectrum/rows.h"
 #include "io/report/page.h"
 
 #include <zlib.h>
@@ -74,20 +75,23 @@ culprit_status put_page_matrix(struct buffer *data, const culprit_spectrum *whol
     SCOPED_FREE bool *kept = allocate(whole->tests, sizeof *kept);
     SCOPED_BUFFER(packed);
     TRY_MEMORY(kept, error);
-    const culprit_spectrum *spectrum = whole;
+    SCOPED_OWN_TILES(own);
+    TRY(own_tiles_init(&own, whole, error));
+    const culprit_spectrum *spectrum = own.spectrum;
     for (double excess;;) {
         TRY(pack(&packed, &excess, spectrum, error));
         if (excess <= 1)
             break;
-        const size_t count = (size_t)(0.9 * spectrum->tests / excess);
+        const size_t count = (size_t)(0.9 * (thinned ? thinned : whole)->tests / excess);
         culprit_spectrum_free(TAKE(thinned));
         TRY(thin_out(&thinned, kept, whole, count, error));
         spectrum = thinned;
     }
     json_open(data, "matrix", '{');
     json_open(data, "rowOfTest", '[');
+    const uint32_t *test_rows = (thinned ? thinned : whole)->test_rows.items;
     for (size_t test = 0, next = 0; test < whole->tests; test++)
-        page_number(data, NULL, thinned && !kept[test] ? -1.0 : spectrum->test_rows.items[next++]);
+        page_number(data, NULL, thinned && !kept[test] ? -1.0 : test_rows[next++]);
     json_close(data, ']');
     json_open(data, "tiles", '[');
     for (size_t i = 0; i < spectrum->tiles.count; i++) {

@@ -1,5 +1,6 @@
 #include "engine/rank/metrics.h"
 #include "engine/rank/scorer.h"
+#include "engine/spectrum/rows.h"
 #include "io/report/diagnosis.h"
 #include "io/write/workbook.h"
 

@@ -106,6 +106,7 @@ culprit_status store_cache_add(struct store_cache *cache, const struct file *fil
     store->context = cache->context;
     store->page_owner = workspace_new_owner(cache->context);
     TRY(use_store(store, error));
+    store->format = container_format(store->container);
     for (enum dataset dataset = 0; dataset < DATASETS; dataset++)
         store->shapes[dataset] = container_shape(store->container, dataset);
     if (store->shapes[DATASET_VERSIONS].size > VERSIONS_MAX) {

@@ -11,6 +11,7 @@
 struct container {
     hid_t file, datasets[DATASETS];
     struct dataset_shape shapes[DATASETS];
+    uint32_t format;
     char reason[256];     /* HDF5's account of the first call that failed */
     culprit_status blame; /* CULPRIT_BAD_INPUT, unless the system or memory failed that call */
     char name[];
@@ -105,6 +106,7 @@ static hid_t element_type(enum dataset dataset)
     static const char *const tile[] = {"offset",          "first_row",  "rows",
                                        "first_component", "components", "columns"};
     static const char *const slice[] = {"start", "end"};
+    static const char *const membership[] = {"start", "end", "versions"};
     static const char *const version[] = {"tests", "failing", "rows", "components", "source_lines"};
     const size_t size = dataset_layouts[dataset].element_size;
     if (dataset == DATASET_LOCATIONS)
@@ -113,6 +115,8 @@ static hid_t element_type(enum dataset dataset)
         return record_type(size, tile, COUNT_OF(tile), H5T_STD_U64LE);
     if (dataset == DATASET_FAILURE_SLICES)
         return record_type(size, slice, COUNT_OF(slice), H5T_STD_U64LE);
+    if (dataset == DATASET_MEMBERSHIPS)
+        return record_type(size, membership, COUNT_OF(membership), H5T_STD_U64LE);
     if (dataset != DATASET_VERSIONS)
         return H5Tcopy(size == 1 ? H5T_STD_U8LE : H5T_STD_U32LE);
     const hid_t type = record_type(size, version, COUNT_OF(version), H5T_STD_U64LE);
@@ -131,15 +135,19 @@ static hid_t access_properties(void)
     return properties;
 }
 
-static struct container *container_new(const char *shown)
+static struct container *container_new(const char *shown, unsigned format)
 {
     struct container *container = allocate_zeroed(1, sizeof *container + strlen(shown) + 1);
     if (!container)
         return NULL;
     memcpy(container->name, shown, strlen(shown) + 1);
     container->file = H5I_INVALID_HID;
+    container->format = format;
     for (size_t i = 0; i < DATASETS; i++) {
-        const size_t bytes = i == DATASET_BITS ? CHUNK_BYTES_MAX : SMALL_CHUNK_BYTES;
+        /* A large chunk holds several versions' locations, which are mostly alike. */
+        const bool is_large = i == DATASET_BITS || (i == DATASET_LOCATIONS && format > 1);
+        const size_t bytes = is_large ? CHUNK_BYTES_MAX : SMALL_CHUNK_BYTES;
+        container->shapes[i].is_shuffled = format > 1 && dataset_layouts[i].element_size > 1;
         container->shapes[i].chunk = bytes / dataset_layouts[i].element_size;
         container->datasets[i] = H5I_INVALID_HID;
     }
@@ -160,6 +168,7 @@ static bool create_dataset(struct container *container, enum dataset dataset)
     HANDLE space = H5Screate_simple(1, (hsize_t[]){0}, (hsize_t[]){H5S_UNLIMITED});
     HANDLE properties = H5Pcreate(H5P_DATASET_CREATE);
     if (H5Pset_chunk(properties, 1, &chunk) < 0 || H5Pset_obj_track_times(properties, false) < 0 ||
+        (container->shapes[dataset].is_shuffled && H5Pset_shuffle(properties) < 0) ||
         H5Pset_filter(properties, ZSTD_FILTER, H5Z_FLAG_MANDATORY, 1, &level) < 0)
         return false;
     container->datasets[dataset] = H5Dcreate2(container->file, dataset_layouts[dataset].name, type,
@@ -179,17 +188,16 @@ static culprit_status create_file(struct container *container, const char *path,
         return write_failure(container, error);
     container->file = H5Fcreate(path, H5F_ACC_TRUNC, creation, access);
 
-    const uint32_t format = STORE_FORMAT;
     HANDLE scalar = H5Screate(H5S_SCALAR);
     HANDLE attribute = H5Acreate2(container->file, FORMAT_ATTRIBUTE, H5T_STD_U32LE, scalar,
                                   H5P_DEFAULT, H5P_DEFAULT);
-    bool created = H5Awrite(attribute, H5T_NATIVE_UINT32, &format) >= 0;
+    bool created = H5Awrite(attribute, H5T_NATIVE_UINT32, &container->format) >= 0;
     for (enum dataset dataset = 0; created && dataset < REQUIRED_DATASETS; dataset++)
         created = create_dataset(container, dataset);
     return created ? CULPRIT_OK : write_failure(container, error);
 }
 
-static culprit_status check_format(const struct container *container, culprit_error *error)
+static culprit_status check_format(struct container *container, culprit_error *error)
 {
     if (H5Aexists(container->file, FORMAT_ATTRIBUTE) == 0)
         return fail_input(error,
@@ -206,12 +214,22 @@ static culprit_status check_format(const struct container *container, culprit_er
                           "%s: damaged store: cannot read /" FORMAT_ATTRIBUTE
                           "; restore it or import again",
                           container->name);
-    if (format > STORE_FORMAT)
+    if (format > STORE_FORMAT_NEWEST)
         return fail_input(error,
                           "%s: the store has format %u, and culprit " CULPRIT_VERSION
                           " reads up to format %d; upgrade culprit",
-                          container->name, format, STORE_FORMAT);
+                          container->name, format, STORE_FORMAT_NEWEST);
+    container->format = format;
     return CULPRIT_OK;
+}
+
+static bool starts_with_shuffle(hid_t properties, enum dataset dataset)
+{
+    unsigned element_size = 0;
+    size_t count = 1;
+    return H5Pget_filter2(properties, 0, NULL, &count, &element_size, 0, NULL, NULL) ==
+               H5Z_FILTER_SHUFFLE &&
+           element_size == dataset_layouts[dataset].element_size && element_size > 1;
 }
 
 /* Returns NULL, or a problem. Links, external storage and virtual datasets would let a file make
@@ -220,6 +238,8 @@ static const char *open_dataset(struct container *container, enum dataset datase
 {
     const char *name = dataset_layouts[dataset].name;
     H5L_info_t link;
+    if (dataset >= DATASET_CHANGED_TESTS && container->format == 1)
+        return NULL;
     if (dataset >= REQUIRED_DATASETS && H5Lexists(container->file, name, H5P_DEFAULT) == 0)
         return NULL;
     if (H5Lget_info(container->file, name, &link, H5P_DEFAULT) < 0)
@@ -242,8 +262,9 @@ static const char *open_dataset(struct container *container, enum dataset datase
         H5Pget_chunk(properties, 1, &chunk) != 1 || chunk == 0 ||
         chunk > CHUNK_BYTES_MAX / dataset_layouts[dataset].element_size)
         return "it is not a one-dimensional array in small chunks";
-    if (H5Pget_nfilters(properties) != 1 ||
-        H5Pget_filter2(properties, 0, NULL, NULL, NULL, 0, NULL, NULL) != ZSTD_FILTER)
+    const bool is_shuffled = container->format > 1 && starts_with_shuffle(properties, dataset);
+    if (H5Pget_nfilters(properties) != 1 + is_shuffled ||
+        H5Pget_filter2(properties, is_shuffled, NULL, NULL, NULL, 0, NULL, NULL) != ZSTD_FILTER)
         return "its filter is not zstd alone";
     if (H5Tequal(type, expected) <= 0)
         return "its elements have the wrong type";
@@ -254,7 +275,8 @@ static const char *open_dataset(struct container *container, enum dataset datase
     if (H5Fget_filesize(container->file, &file_size) < 0 ||
         size / chunk > file_size / SMALLEST_FRAME)
         return "it declares more data than the file holds";
-    container->shapes[dataset] = (struct dataset_shape){.size = size, .chunk = chunk};
+    container->shapes[dataset] =
+        (struct dataset_shape){.size = size, .chunk = chunk, .is_shuffled = is_shuffled};
     return NULL;
 }
 
@@ -285,33 +307,39 @@ static culprit_status place_blame(const struct container *container, culprit_sta
     return fail(error, container->blame, "cannot read %s: %s", container->name, container->reason);
 }
 
+/* A format is given only to create the file. */
 static culprit_status begin(struct container **out, const char *path, const char *shown,
-                            bool creating, culprit_error *error)
+                            unsigned format, culprit_error *error)
 {
-    SCOPED(container_drop) struct container *container = container_new(shown);
+    SCOPED(container_drop) struct container *container = container_new(shown, format);
     TRY_MEMORY(container, error);
     culprit_status status;
-    WITH_HDF5(container, status = (creating ? create_file : open_file)(container, path, error))
+    WITH_HDF5(container, status = (format ? create_file : open_file)(container, path, error))
     TRY(place_blame(container, status, error));
     *out = TAKE(container);
     return CULPRIT_OK;
 }
 
 culprit_status container_create(struct container **out, const char *path, const char *shown,
-                                culprit_error *error)
+                                unsigned format, culprit_error *error)
 {
-    return begin(out, path, shown, true, error);
+    return begin(out, path, shown, format, error);
 }
 
 culprit_status container_open(struct container **out, const char *path, const char *shown,
                               culprit_error *error)
 {
-    return begin(out, path, shown, false, error);
+    return begin(out, path, shown, 0, error);
 }
 
 const char *container_name(const struct container *container)
 {
     return container->name;
+}
+
+unsigned container_format(const struct container *container)
+{
+    return container->format;
 }
 
 struct dataset_shape container_shape(const struct container *container, enum dataset dataset)

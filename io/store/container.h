@@ -9,6 +9,7 @@ struct container;
 /* In elements. */
 struct dataset_shape {
     uint64_t size, chunk;
+    bool is_shuffled;
 };
 
 bool looks_like_hdf5(struct span head);
@@ -18,11 +19,13 @@ bool container_is_forced_to_lock(void);
 
 /* `shown` is the name for messages. Only a fault of the file itself is CULPRIT_BAD_INPUT. */
 MUST_CHECK culprit_status container_create(struct container **out, const char *path,
-                                           const char *shown, culprit_error *error);
+                                           const char *shown, unsigned format,
+                                           culprit_error *error);
 MUST_CHECK culprit_status container_open(struct container **out, const char *path,
                                          const char *shown, culprit_error *error);
 
 const char *container_name(const struct container *container);
+unsigned container_format(const struct container *container);
 struct dataset_shape container_shape(const struct container *container, enum dataset dataset);
 
 /* Appends a chunk that holds `elements`. Only the last may have fewer than a chunk's worth. */

@@ -3,7 +3,7 @@
 
 #include "engine/spectrum/spectrum.h"
 
-enum { STORE_FORMAT = 1, ZSTD_FILTER = 32015 };
+enum { ZSTD_FILTER = 32015 };
 
 /* Each is one array that all versions share, since a group for each costs ten times as much. */
 enum dataset {
@@ -21,9 +21,12 @@ enum dataset {
     SLICED_DATASETS, /* a version's record has a slice of each of those above */
     DATASET_BITS = SLICED_DATASETS,
     DATASET_VERSIONS,
-    REQUIRED_DATASETS, /* a store has those below only if it has a failure's message */
+    REQUIRED_DATASETS, /* a store has those below only if it needs them */
     DATASET_FAILURES = REQUIRED_DATASETS,
     DATASET_FAILURE_SLICES,
+    DATASET_CHANGED_TESTS,
+    DATASET_CHANGED_ROWS,
+    DATASET_MEMBERSHIPS,
     DATASETS
 };
 
@@ -44,9 +47,25 @@ struct version_record {
     struct slice slices[SLICED_DATASETS];
 };
 
+/* A version's place in its family. */
+struct membership {
+    struct slice changes; /* of the changed tests, and of their rows */
+    uint64_t versions;    /* in the family */
+};
+
 struct dataset_layout {
     const char *name;
     size_t element_size;
 };
 
 extern const struct dataset_layout dataset_layouts[DATASETS];
+
+/* HDF5's shuffle puts the first bytes of all elements first, then their second bytes, and so on.
+ * Small and slowly rising numbers then compress to a fraction. These go to it and back. */
+void shuffle_bytes(char *restrict out, const char *restrict elements, size_t count,
+                   size_t element_size);
+void unshuffle_bytes(char *restrict elements, const char *restrict in, size_t count,
+                     size_t element_size);
+
+/* Appends FILE:LINE, which is the name of most components. False if it has no file. */
+bool put_place_name(struct buffer *out, const culprit_spectrum *spectrum, size_t component);

@@ -9,12 +9,14 @@ struct stored_tiles {
     struct tile_source source;
     const struct store *store;
     const char *version;
+    bool is_shared; /* with other versions that are being read */
 };
 
 struct loading {
     const struct store *store;
     struct workspace *workspace;
     struct version_record record;
+    struct membership membership;
     culprit_spectrum *spectrum;
     culprit_error *error;
 };
@@ -42,8 +44,9 @@ static culprit_status fetch_stored(const struct tile_source *source, const struc
 {
     const struct stored_tiles *tiles = (const struct stored_tiles *)source;
     const char *page;
-    TRY(store_page(tiles->store, workspace, DATASET_BITS, tile->offset / source->offsets_per_page,
-                   &page, error));
+    const uint64_t chunk = tile->offset / source->offsets_per_page;
+    TRY(tiles->is_shared ? store_shared_page(tiles->store, workspace, chunk, &page, error)
+                         : store_page(tiles->store, workspace, DATASET_BITS, chunk, &page, error));
     *payload = (const void *)(page + tile->offset % source->offsets_per_page);
     if (!bitmap_fits(tile, *payload))
         return fail_damaged(tiles->store, tiles->version, DATASET_BITS,
@@ -107,18 +110,72 @@ static culprit_status read_names(const struct loading *job, enum dataset dataset
     return read_sliced_names(job, dataset, job->record.slices[dataset], most, names);
 }
 
+/* For the datasets that have a record for each version, if they are there at all. */
+static culprit_status read_own_record(const struct loading *job, enum dataset dataset, size_t index,
+                                      void *out)
+{
+    if (!job->store->shapes[dataset].size)
+        return CULPRIT_OK;
+    SCOPED_BUFFER(bytes);
+    TRY(store_read(job->store, job->workspace, dataset, (struct slice){index, index + 1}, &bytes,
+                   job->error));
+    memcpy(out, bytes.data, bytes.size);
+    return CULPRIT_OK;
+}
+
 static culprit_status load_failures(const struct loading *job, size_t index)
 {
     struct names *failures = &job->spectrum->failures;
-    if (!job->store->shapes[DATASET_FAILURE_SLICES].size)
-        return CULPRIT_OK;
-    SCOPED_BUFFER(bytes);
-    struct slice slice;
-    TRY(store_read(job->store, job->workspace, DATASET_FAILURE_SLICES,
-                   (struct slice){index, index + 1}, &bytes, job->error));
-    memcpy(&slice, bytes.data, sizeof slice);
+    struct slice slice = {0};
+    TRY(read_own_record(job, DATASET_FAILURE_SLICES, index, &slice));
     TRY(read_sliced_names(job, DATASET_FAILURES, slice, (size_t)2 * TESTS_MAX, failures));
     CHECK(job, DATASET_FAILURES, names_count(failures) % 2 == 0, "a test has no message");
+    return CULPRIT_OK;
+}
+
+static bool is_in_family(const struct loading *job)
+{
+    return job->membership.versions > 1;
+}
+
+static culprit_status apply_changes(const struct loading *job)
+{
+    const struct slice slice = job->membership.changes;
+    CHECK(job, DATASET_MEMBERSHIPS, slice.end - slice.start <= job->spectrum->tests,
+          "more tests are changed than there are");
+    SCOPED_BUFFER(gaps);
+    SCOPED_BUFFER(rows);
+    TRY(store_read(job->store, job->workspace, DATASET_CHANGED_TESTS, slice, &gaps, job->error));
+    TRY(store_read(job->store, job->workspace, DATASET_CHANGED_ROWS, slice, &rows, job->error));
+    uint64_t test = 0;
+    for (size_t at = 0; at < gaps.size; at += sizeof(uint32_t)) {
+        uint32_t gap;
+        memcpy(&gap, gaps.data + at, sizeof gap);
+        test += gap;
+        CHECK(job, DATASET_CHANGED_TESTS, test < job->spectrum->tests, "no such test");
+        memcpy(&job->spectrum->test_rows.items[test], rows.data + at, sizeof(uint32_t));
+    }
+    return CULPRIT_OK;
+}
+
+/* Turns places among the family's rows into the version's own numbers for them. */
+static culprit_status number_own_rows(const struct loading *job)
+{
+    culprit_spectrum *spectrum = job->spectrum;
+    SCOPED_FREE uint32_t *numbers =
+        allocate_zeroed(spectrum->tiled_rows, sizeof *numbers); /* + 1 */
+    uint32_t *places = spectrum->row_places = allocate(spectrum->tests, sizeof *places);
+    TRY_MEMORY(numbers && places, job->error);
+    uint32_t count = 0, *test_rows = spectrum->test_rows.items;
+    for (size_t test = 0; test < spectrum->tests; test++) {
+        const uint32_t place = test_rows[test];
+        CHECK(job, DATASET_TEST_ROWS, place < spectrum->tiled_rows, "no such row");
+        const uint32_t known = numbers[place];
+        places[count] = place;
+        count += !known;
+        numbers[place] = known ? known : count;
+        test_rows[test] = numbers[place] - 1;
+    }
     return CULPRIT_OK;
 }
 
@@ -131,6 +188,10 @@ static culprit_status load_tests(const struct loading *job)
           "the number of tests is wrong");
     TRY(read_vector(job, DATASET_TEST_ROWS, &spectrum->test_rows));
     TRY(read_vector(job, DATASET_TEST_FAILED, &spectrum->test_failed));
+    if (is_in_family(job)) {
+        TRY(apply_changes(job));
+        TRY(number_own_rows(job));
+    }
     uint32_t highest_row = 0, failing = 0;
     uint8_t verdicts = 0;
     for (size_t test = 0; test < spectrum->tests; test++) {
@@ -174,13 +235,22 @@ static culprit_status load_tiles(const struct loading *job)
             component = 0;
         }
     }
-    CHECK(job, DATASET_TILES, !component && row == (spectrum->components ? spectrum->rows : 0),
-          "the tiles do not cover the matrix");
+    const bool has_all_rows = is_in_family(job)
+                                  ? row <= (uint64_t)2 * TESTS_MAX
+                                  : row == (spectrum->components ? spectrum->rows : 0);
+    CHECK(job, DATASET_TILES, !component && has_all_rows, "the tiles do not cover the matrix");
+    spectrum->tiled_rows = (uint32_t)row;
 
     struct stored_tiles *source = allocate(1, sizeof *source);
     TRY_MEMORY(source, job->error);
+    /* Keeping pages would only slow down a job that reads one version. */
+    struct store *counted = (struct store *)job->store; /* only an atomic count changes */
     *source = (struct stored_tiles){
-        {fetch_stored, free_stored, bits.chunk, read_packed}, job->store, spectrum->name};
+        .source = {fetch_stored, free_stored, bits.chunk, read_packed},
+        .store = job->store,
+        .version = spectrum->name,
+        .is_shared = is_in_family(job) && counted->members_loaded++,
+    };
     spectrum->source = &source->source;
     return CULPRIT_OK;
 }
@@ -227,12 +297,32 @@ static culprit_status read_all_or_none(const struct loading *job, enum dataset d
     return CULPRIT_OK;
 }
 
+static culprit_status name_by_places(const struct loading *job)
+{
+    culprit_spectrum *spectrum = job->spectrum;
+    struct names *names = &spectrum->component_names;
+    CHECK(job, DATASET_LOCATIONS, spectrum->locations.count == spectrum->components,
+          "some are missing");
+    TRY_MEMORY(vector_reserve(&names->starts, spectrum->components), job->error);
+    for (size_t c = 0; c < spectrum->components; c++) {
+        names->starts.items[names->starts.count++] = names->text.size;
+        CHECK(job, DATASET_LOCATIONS,
+              put_place_name(&names->text, spectrum, c) && names->text.size < NAME_LIST_BYTES_MAX,
+              "a component has no file to be named after, or too long a one");
+        buffer_append_char(&names->text, '\0');
+        TRY_MEMORY(!names->text.failed, job->error);
+    }
+    return CULPRIT_OK;
+}
+
 static culprit_status load_names(const struct loading *job)
 {
     culprit_spectrum *spectrum = job->spectrum;
     const size_t components = spectrum->components;
     TRY(read_all_or_none(job, DATASET_TEST_NAMES, spectrum->tests, &spectrum->test_names));
-    TRY(read_all_or_none(job, DATASET_COMPONENT_NAMES, components, &spectrum->component_names));
+    const bool are_places = job->store->format > 1 && slice_size(job, DATASET_COMPONENT_NAMES) == 1;
+    if (!are_places)
+        TRY(read_all_or_none(job, DATASET_COMPONENT_NAMES, components, &spectrum->component_names));
 
     const uint64_t located = slice_size(job, DATASET_LOCATIONS);
     CHECK(job, DATASET_LOCATIONS, !located || located == components, "some are missing");
@@ -246,7 +336,7 @@ static culprit_status load_names(const struct loading *job)
                   (location->function == NO_INDEX || location->function < known),
               "no such file or function");
     }
-    return CULPRIT_OK;
+    return are_places ? name_by_places(job) : CULPRIT_OK;
 }
 
 culprit_status store_load(culprit_spectrum **out, const struct store *store, size_t index,
@@ -266,8 +356,9 @@ culprit_status store_load(culprit_spectrum **out, const struct store *store, siz
     spectrum->rows = (uint32_t)job.record.rows;
     spectrum->components = (uint32_t)job.record.components;
     spectrum->source_lines = job.record.source_lines;
-    TRY(load_tests(&job));
+    TRY(read_own_record(&job, DATASET_MEMBERSHIPS, index, &job.membership));
     TRY(load_tiles(&job));
+    TRY(load_tests(&job));
     TRY(load_labels(&job));
     TRY(load_faults(&job));
     if (with_names) {

@@ -14,31 +14,72 @@ void store_report_damage(const struct store *store, const char *version, enum da
               problem);
 }
 
+static culprit_status decode_chunk(char *bytes, const struct store *store,
+                                   struct workspace *workspace, enum dataset dataset,
+                                   uint64_t chunk, culprit_error *error)
+{
+    const struct dataset_shape shape = store->shapes[dataset];
+    const size_t element_size = dataset_layouts[dataset].element_size,
+                 size = shape.chunk * element_size;
+    char *decoded = shape.is_shuffled ? workspace_scratch(workspace, size) : bytes;
+    TRY_MEMORY(decoded, error);
+    TRY(store_read_chunk(store, dataset, chunk, &workspace->packed, error));
+    TRY(workspace_decompress(workspace, decoded, size, error));
+    if (shape.is_shuffled)
+        unshuffle_bytes(bytes, decoded, shape.chunk, element_size);
+    memset(bytes + size, 0, OVERREAD_BYTES);
+    return CULPRIT_OK;
+}
+
+static bool holds(const struct page *page, const struct store *store, uint64_t chunk)
+{
+    return page->owner == store->page_owner && page->number == chunk;
+}
+
+static culprit_status fill_page(struct page *page, const struct store *store,
+                                struct workspace *workspace, enum dataset dataset, uint64_t chunk,
+                                culprit_error *error)
+{
+    if (holds(page, store, chunk))
+        return CULPRIT_OK;
+    page->owner = 0;
+    if (!page->bytes)
+        page->bytes = allocate_aligned(CHUNK_BYTES_MAX + OVERREAD_BYTES);
+    TRY_MEMORY(page->bytes, error);
+    culprit_error cause;
+    const culprit_status status =
+        decode_chunk(page->bytes, store, workspace, dataset, chunk, &cause);
+    if (status == CULPRIT_BAD_INPUT) {
+        error_prefix(&cause, "chunk %" PRIu64, chunk);
+        return fail_damaged(store, NULL, dataset, cause.message, error);
+    }
+    if (status != CULPRIT_OK)
+        return fail(error, status, "%s", cause.message);
+    page->owner = store->page_owner;
+    page->number = chunk;
+    return CULPRIT_OK;
+}
+
 culprit_status store_page(const struct store *store, struct workspace *workspace,
                           enum dataset dataset, uint64_t chunk, const char **out,
                           culprit_error *error)
 {
-    struct page *page = &workspace->pages[dataset];
-    if (page->owner != store->page_owner || page->number != chunk) {
-        page->owner = 0;
-        if (!page->bytes)
-            page->bytes = allocate_aligned(CHUNK_BYTES_MAX + OVERREAD_BYTES);
-        TRY_MEMORY(page->bytes, error);
-        const size_t size = store->shapes[dataset].chunk * dataset_layouts[dataset].element_size;
-        culprit_error cause;
-        culprit_status status = store_read_chunk(store, dataset, chunk, &workspace->packed, &cause);
-        if (status == CULPRIT_OK)
-            status = workspace_decompress(workspace, page->bytes, size, &cause);
-        if (status == CULPRIT_BAD_INPUT) {
-            error_prefix(&cause, "chunk %" PRIu64, chunk);
-            return fail_damaged(store, NULL, dataset, cause.message, error);
-        }
-        if (status != CULPRIT_OK)
-            return fail(error, status, "%s", cause.message);
-        memset(page->bytes + size, 0, OVERREAD_BYTES);
-        page->owner = store->page_owner;
-        page->number = chunk;
-    }
+    TRY(fill_page(&workspace->pages[dataset], store, workspace, dataset, chunk, error));
+    *out = workspace->pages[dataset].bytes;
+    return CULPRIT_OK;
+}
+
+culprit_status store_shared_page(const struct store *store, struct workspace *workspace,
+                                 uint64_t chunk, const char **out, culprit_error *error)
+{
+    const uint64_t affordable =
+        context_share(store->context) / store->context->threads / CHUNK_BYTES_MAX;
+    struct page *pages = workspace->shared_pages, *page = pages;
+    for (size_t i = 1; i < MIN(affordable, SHARED_PAGES_MAX) && !holds(page, store, chunk); i++)
+        if (holds(&pages[i], store, chunk) || pages[i].last_use < page->last_use)
+            page = &pages[i];
+    page->last_use = ++workspace->page_uses;
+    TRY(fill_page(page, store, workspace, DATASET_BITS, chunk, error));
     *out = page->bytes;
     return CULPRIT_OK;
 }

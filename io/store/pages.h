@@ -8,6 +8,10 @@ MUST_CHECK culprit_status store_page(const struct store *store, struct workspace
                                      enum dataset dataset, uint64_t chunk, const char **out,
                                      culprit_error *error);
 
+/* Likewise for a chunk of the matrices that other versions will want too. Several are kept. */
+MUST_CHECK culprit_status store_shared_page(const struct store *store, struct workspace *workspace,
+                                            uint64_t chunk, const char **out, culprit_error *error);
+
 /* Replaces `out` with a slice's bytes. Its memory grows only as data is really decoded. */
 MUST_CHECK culprit_status store_read(const struct store *store, struct workspace *workspace,
                                      enum dataset dataset, struct slice slice, struct buffer *out,

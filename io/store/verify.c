@@ -1,6 +1,6 @@
 #include "io/store/verify.h"
 
-#include "engine/spectrum/row_hash.h"
+#include "engine/spectrum/rows.h"
 #include "io/store/pages.h"
 
 static bool rows_are_in_order_of_first_use(const culprit_spectrum *spectrum)
@@ -23,36 +23,33 @@ static bool padding_is_zero(const struct tile *tile, const uint64_t *payload)
     return last_words <= UINT64_MAX >> (64 * words - tile->rows);
 }
 
+/* Damage to a family's other bands does not harm a version. */
+static bool has_row_in(const culprit_spectrum *spectrum, const struct tile *band)
+{
+    for (size_t row = 0; spectrum->row_places && row < spectrum->rows; row++)
+        if (spectrum->row_places[row] - band->first_row < band->rows)
+            return true;
+    return !spectrum->row_places;
+}
+
 static culprit_status verify_tiles(const struct store *store, const culprit_spectrum *spectrum,
                                    culprit_error *error)
 {
     SCOPED_WORKSPACE(workspace, spectrum->context);
     TRY_MEMORY(workspace, error);
+    bool is_used = false;
     for (size_t i = 0; i < spectrum->tiles.count; i++) {
         const struct tile *tile = &spectrum->tiles.items[i];
+        if (!tile->first_component)
+            is_used = has_row_in(spectrum, tile);
+        if (!is_used)
+            continue;
         const uint64_t *payload;
         TRY(spectrum->source->fetch(spectrum->source, tile, workspace, &payload, error));
         if (!padding_is_zero(tile, payload))
             return fail_damaged(store, spectrum->name, DATASET_BITS,
                                 "a column has bits past its last row", error);
     }
-    return CULPRIT_OK;
-}
-
-struct hashing {
-    size_t row_bytes;
-    const uint32_t *test_rows;
-    struct row_hash *hashes;
-    size_t count;
-};
-
-static culprit_status hash_new_row(void *data, uint32_t test, const uint64_t *row,
-                                   culprit_error *error)
-{
-    (void)error;
-    struct hashing *job = data;
-    if (job->test_rows[test] == job->count)
-        job->hashes[job->count++] = hash_row(row, job->row_bytes);
     return CULPRIT_OK;
 }
 
@@ -64,12 +61,9 @@ culprit_status store_verify(const struct store *store, const culprit_spectrum *s
                             "rows are not numbered in order of first use", error);
     TRY(verify_tiles(store, spectrum, error));
 
-    SCOPED_FREE struct row_hash *hashes = allocate(spectrum->rows, sizeof *hashes);
-    TRY_MEMORY(hashes, error);
-    struct hashing job = {words_for(spectrum->components) * sizeof(uint64_t),
-                          spectrum->test_rows.items, hashes, 0};
-    TRY(spectrum_each_test(spectrum, hash_new_row, &job, error));
-    if (count_different_hashes(hashes, job.count) != job.count)
+    SCOPED_FREE struct row_hash *hashes = NULL;
+    TRY(spectrum_hash_rows(&hashes, spectrum, error));
+    if (count_different_hashes(hashes, spectrum->rows) != spectrum->rows)
         return fail_damaged(store, spectrum->name, DATASET_BITS, "two rows are equal", error);
     return CULPRIT_OK;
 }

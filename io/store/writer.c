@@ -1,29 +1,14 @@
-/* Appends versions to the datasets. Full chunks wait in a queue, are compressed together on all
- * threads, and are written in the order in which they filled, so the bytes never vary. */
-#include "engine/runtime/parallel.h"
+/* Writes each part of a version to its dataset, and at the end the index of the versions. */
 #include "engine/spectrum/limits.h"
 #include "io/files/publish.h"
-#include "io/store/container.h"
+#include "io/store/families.h"
 #include "io/store/store.h"
-
-struct chunk {
-    enum dataset dataset;
-    size_t used, capacity; /* in bytes */
-    struct buffer packed;
-    bool is_copied; /* so `packed` is ready */
-    char bytes[CHUNK_BYTES_MAX];
-};
 
 struct named_record {
     const char *name;
     struct version_record record;
     struct slice failures;
-};
-
-/* A tile on its way into a chunk. */
-struct delivery {
-    const struct tile *tile;
-    char *target;
+    size_t number; /* in order of arrival */
 };
 
 struct culprit_writer {
@@ -31,12 +16,12 @@ struct culprit_writer {
     struct publication publication;
     struct container *container; /* NULL once the writer has committed or failed */
 
-    struct chunk *open[DATASETS];
-    uint64_t bytes_put[DATASETS];
-    VECTOR(struct chunk *) full, spare, all;
+    struct appender *appender;
+    struct families families;
 
-    const culprit_spectrum *sender;
-    VECTOR(struct delivery) deliveries;
+    /* The parts that have been put, so that versions can share them. */
+    struct name_set part_keys;
+    VECTOR(struct slice) part_slices;
 
     struct name_set names;
     VECTOR(struct named_record) records;
@@ -55,7 +40,13 @@ culprit_status culprit_writer_new(culprit_writer **out, culprit_context *context
     TRY(publication_begin(&writer->publication, path, error));
     if (container_is_forced_to_lock())
         publication_unlock(&writer->publication);
-    TRY(container_create(&writer->container, writer->publication.partial_path, path, error));
+    const unsigned format = context->options.store_format ? (unsigned)context->options.store_format
+                                                          : STORE_FORMAT_NEWEST;
+    TRY(container_create(&writer->container, writer->publication.partial_path, path, format,
+                         error));
+    TRY_MEMORY(writer->appender = appender_new(context, writer->container), error);
+    writer->families = (struct families){
+        .context = context, .appender = writer->appender, .shares_rows = format > 1};
     *out = TAKE(writer);
     return CULPRIT_OK;
 }
@@ -66,240 +57,115 @@ void culprit_writer_free(culprit_writer *writer)
         return;
     container_free(writer->container);
     publication_release(&writer->publication);
-    for (size_t i = 0; i < writer->all.count; i++) {
-        buffer_release(&writer->all.items[i]->packed);
-        free(writer->all.items[i]);
-    }
-    free(writer->all.items);
-    free(writer->full.items);
-    free(writer->spare.items);
-    free(writer->deliveries.items);
+    families_release(&writer->families);
+    appender_free(writer->appender);
+    name_set_release(&writer->part_keys);
+    free(writer->part_slices.items);
     name_set_release(&writer->names);
     free(writer->records.items);
     free(writer);
 }
 
-enum { DELIVERIES_PER_TASK = 32 };
-
-static culprit_status deliver_some(void *data, size_t task, unsigned worker, culprit_error *error)
+/* Sets *out to the slice that holds these bytes, which may be an earlier version's. */
+static culprit_status put_part(struct slice *out, culprit_writer *writer, enum dataset dataset,
+                               struct span bytes, culprit_error *error)
 {
-    (void)worker;
-    const culprit_writer *writer = data;
-    const struct tile_source *source = writer->sender->source;
-    SCOPED_WORKSPACE(workspace, writer->sender->context);
-    TRY_MEMORY(workspace, error);
-    const size_t end = MIN((task + 1) * DELIVERIES_PER_TASK, writer->deliveries.count);
-    for (size_t i = task * DELIVERIES_PER_TASK; i < end; i++) {
-        const struct delivery *delivery = &writer->deliveries.items[i];
-        const uint64_t *payload;
-        TRY(source->fetch(source, delivery->tile, workspace, &payload, error));
-        memcpy(delivery->target, payload, tile_bytes(delivery->tile));
-    }
-    return CULPRIT_OK;
-}
-
-static culprit_status deliver(culprit_writer *writer, culprit_error *error)
-{
-    TRY(parallel_run(writer->context, divide_up(writer->deliveries.count, DELIVERIES_PER_TASK),
-                     deliver_some, writer, error));
-    writer->deliveries.count = 0;
-    return CULPRIT_OK;
-}
-
-static culprit_status compress_chunk(void *data, size_t task, unsigned worker, culprit_error *error)
-{
-    (void)worker;
-    const culprit_writer *writer = data;
-    struct chunk *chunk = writer->full.items[task];
-    if (chunk->is_copied)
-        return CULPRIT_OK;
-    SCOPED_WORKSPACE(workspace, writer->context);
-    TRY_MEMORY(workspace, error);
-    memset(chunk->bytes + chunk->used, 0, chunk->capacity - chunk->used);
-    return workspace_compress(workspace, chunk->bytes, chunk->capacity, &chunk->packed, error);
-}
-
-static culprit_status flush(culprit_writer *writer, culprit_error *error)
-{
-    TRY(deliver(writer, error));
-    TRY(parallel_run(writer->context, writer->full.count, compress_chunk, writer, error));
-    for (size_t i = 0; i < writer->full.count; i++) {
-        struct chunk *chunk = writer->full.items[i];
-        TRY(container_append(writer->container, chunk->dataset,
-                             chunk->used / dataset_layouts[chunk->dataset].element_size,
-                             &chunk->packed, error));
-        TRY_MEMORY(vector_push(&writer->spare, chunk), error);
-    }
-    writer->full.count = 0;
-    return CULPRIT_OK;
-}
-
-static culprit_status close_chunk(culprit_writer *writer, enum dataset dataset,
-                                  culprit_error *error)
-{
-    TRY_MEMORY(vector_push(&writer->full, writer->open[dataset]), error);
-    writer->open[dataset] = NULL;
-    const size_t affordable = context_share(writer->context) / (2 * sizeof(struct chunk));
-    const size_t wanted = (size_t)6 * writer->context->threads;
-    return writer->full.count < MIN(wanted, affordable) ? CULPRIT_OK : flush(writer, error);
-}
-
-/* The dataset's open chunk, with room for `needed` bytes. A chunk with less is padded and closed.
- */
-static culprit_status find_room(culprit_writer *writer, enum dataset dataset, size_t needed,
-                                struct chunk **out, culprit_error *error)
-{
-    struct chunk *chunk = writer->open[dataset];
-    if (chunk && chunk->capacity - chunk->used < needed) {
-        memset(chunk->bytes + chunk->used, 0, chunk->capacity - chunk->used);
-        writer->bytes_put[dataset] += chunk->capacity - chunk->used;
-        chunk->used = chunk->capacity;
-        TRY(close_chunk(writer, dataset, error));
-        chunk = NULL;
-    }
-    if (!chunk && writer->spare.count) {
-        chunk = writer->spare.items[--writer->spare.count];
-    } else if (!chunk) {
-        TRY_MEMORY(vector_reserve(&writer->all, writer->all.count + 1), error);
-        chunk = allocate(1, sizeof *chunk);
-        TRY_MEMORY(chunk, error);
-        chunk->packed = (struct buffer){0};
-        writer->all.items[writer->all.count++] = chunk;
-    }
-    if (!writer->open[dataset]) {
-        chunk->dataset = dataset;
-        chunk->used = 0;
-        chunk->is_copied = false;
-        chunk->capacity = container_shape(writer->container, dataset).chunk *
-                          dataset_layouts[dataset].element_size;
-    }
-    *out = writer->open[dataset] = chunk;
-    return CULPRIT_OK;
-}
-
-static culprit_status put(culprit_writer *writer, enum dataset dataset, const void *elements,
-                          size_t count, culprit_error *error)
-{
-    const size_t size = count * dataset_layouts[dataset].element_size;
-    for (size_t done = 0; done < size;) {
-        struct chunk *chunk;
-        TRY(find_room(writer, dataset, 1, &chunk, error));
-        const size_t piece = MIN(size - done, chunk->capacity - chunk->used);
-        memcpy(chunk->bytes + chunk->used, (const char *)elements + done, piece);
-        chunk->used += piece;
-        writer->bytes_put[dataset] += piece;
-        done += piece;
-    }
-    return CULPRIT_OK;
-}
-
-static culprit_status put_text(culprit_writer *writer, enum dataset dataset, const char *text,
-                               culprit_error *error)
-{
-    const struct span span = span_of(text);
-    return put(writer, dataset, span.data, span.size + 1, error);
-}
-
-static culprit_status put_names(culprit_writer *writer, enum dataset dataset,
-                                const struct names *names, culprit_error *error)
-{
-    return put(writer, dataset, names->text.data, names->text.size, error);
-}
-
-/* How many tiles from this one on fill a chunk of another store just as they would fill ours; 0 if
- * they share it with another version. They are still decoded, so that damage is not passed on. */
-static size_t count_copyable(const culprit_spectrum *spectrum, size_t first)
-{
-    const struct tile *tiles = spectrum->tiles.items;
-    const uint64_t start = tiles[first].offset;
-    if (!spectrum->source->read_packed || spectrum->source->offsets_per_page != CHUNK_BYTES_MAX ||
-        start % CHUNK_BYTES_MAX)
-        return 0;
-    size_t end = first;
-    for (uint64_t next = start;
-         end < spectrum->tiles.count && tiles[end].offset == next && next < start + CHUNK_BYTES_MAX;
-         end++)
-        next += tile_bytes(&tiles[end]);
-    return end < spectrum->tiles.count && tiles[end].offset == start + CHUNK_BYTES_MAX ? end - first
-                                                                                       : 0;
-}
-
-/* A tile never straddles chunks, so that it can be counted where it is decoded. */
-static culprit_status put_tiles(culprit_writer *writer, const culprit_spectrum *spectrum,
-                                culprit_error *error)
-{
-    writer->sender = spectrum;
-    for (size_t i = 0, copy_end = SIZE_MAX; i < spectrum->tiles.count; i++) {
-        struct tile stored = spectrum->tiles.items[i];
-        struct chunk *chunk;
-        const size_t copyable = count_copyable(spectrum, i);
-        TRY(find_room(writer, DATASET_BITS,
-                      copyable || i == copy_end ? CHUNK_BYTES_MAX : tile_bytes(&stored), &chunk,
-                      error));
-        if (copyable) {
-            TRY(spectrum->source->read_packed(spectrum->source, stored.offset / CHUNK_BYTES_MAX,
-                                              &chunk->packed, error));
-            chunk->is_copied = true;
-            copy_end = i + copyable;
+    /* A small part that is far back would cost a reader the decoding of a whole chunk. */
+    enum { SHARED_BYTES_MIN = 16, SHARED_FROM_AFAR_BYTES_MIN = SMALL_CHUNK_BYTES / 8 };
+    struct appender *appender = writer->appender;
+    const size_t count = bytes.size / dataset_layouts[dataset].element_size;
+    *out =
+        (struct slice){appender_size(appender, dataset), appender_size(appender, dataset) + count};
+    if (container_format(writer->container) > 1 && bytes.size >= SHARED_BYTES_MIN) {
+        struct row_hash key = hash_bytes(bytes.data, bytes.size);
+        key.high ^= dataset;
+        const uint32_t number =
+            name_set_add(&writer->part_keys, (struct span){(const char *)&key, sizeof key});
+        TRY_MEMORY(number != NAME_NOT_FOUND, error);
+        if (number == writer->part_slices.count) {
+            TRY_MEMORY(vector_push(&writer->part_slices, *out), error);
+        } else if (bytes.size >= SHARED_FROM_AFAR_BYTES_MIN ||
+                   writer->part_slices.items[number].start >=
+                       appender_chunk_start(appender, dataset)) {
+            *out = writer->part_slices.items[number];
+            return CULPRIT_OK;
         }
-        const struct delivery delivery = {.tile = &spectrum->tiles.items[i],
-                                          .target = chunk->bytes + chunk->used};
-        TRY_MEMORY(vector_push(&writer->deliveries, delivery), error);
-        stored.offset = writer->bytes_put[DATASET_BITS];
-        chunk->used += tile_bytes(&stored);
-        writer->bytes_put[DATASET_BITS] += tile_bytes(&stored);
-        TRY(put(writer, DATASET_TILES, &stored, 1, error));
+        writer->part_slices.items[number] = *out;
     }
-    return deliver(writer, error);
+    return appender_put(appender, dataset, bytes.data, count, error);
 }
 
-static culprit_status put_parts(culprit_writer *writer, const culprit_spectrum *spectrum,
-                                culprit_error *error)
+static void put_string(struct buffer *out, const char *text)
+{
+    buffer_append(out, span_of(text).data, span_of(text).size + 1);
+}
+
+static bool is_named_by_places(const culprit_spectrum *spectrum)
+{
+    SCOPED_BUFFER(place);
+    const size_t count = names_count(&spectrum->component_names);
+    bool are_places = count && count == spectrum->locations.count;
+    for (size_t c = 0; are_places && c < count; c++) {
+        place.size = 0;
+        are_places = put_place_name(&place, spectrum, c) &&
+                     span_equal(buffer_span(&place), names_span(&spectrum->component_names, c));
+    }
+    return are_places;
+}
+
+#define VECTOR_BYTES(vector) \
+    ((struct span){(const char *)(vector).items, (vector).count * sizeof *(vector).items})
+
+/* All but the matrix and the version's name. */
+static culprit_status put_parts(struct named_record *named, culprit_writer *writer,
+                                const culprit_spectrum *spectrum, culprit_error *error)
 {
     const struct faults *faults = &spectrum->faults;
-    TRY(put_text(writer, DATASET_LABELS, spectrum->program, error));
-    TRY(put_text(writer, DATASET_LABELS, spectrum->criterion, error));
+    SCOPED_BUFFER(labels);
+    SCOPED_BUFFER(fault_labels);
+    put_string(&labels, spectrum->program);
+    put_string(&labels, spectrum->criterion);
     for (size_t i = 0; i < names_count(&spectrum->warnings) - spectrum->unstored_warnings; i++)
-        TRY(put_text(writer, DATASET_LABELS, names_at(&spectrum->warnings, i), error));
-    TRY(put(writer, DATASET_TEST_ROWS, spectrum->test_rows.items, spectrum->tests, error));
-    TRY(put(writer, DATASET_TEST_FAILED, spectrum->test_failed.items, spectrum->tests, error));
-    TRY(put_names(writer, DATASET_TEST_NAMES, &spectrum->test_names, error));
-    TRY(put_names(writer, DATASET_COMPONENT_NAMES, &spectrum->component_names, error));
-    TRY(put(writer, DATASET_LOCATIONS, spectrum->locations.items, spectrum->locations.count,
-            error));
-    TRY(put_names(writer, DATASET_LOCATION_NAMES, &spectrum->location_names, error));
-    TRY(put(writer, DATASET_FAULT_COMPONENTS, faults->components.items, faults->components.count,
-            error));
+        put_string(&labels, names_at(&spectrum->warnings, i));
     for (size_t i = 0; i < faults->components.count; i++) {
-        TRY(put_text(writer, DATASET_FAULT_LABELS, names_at(&faults->names, i), error));
-        TRY(put_text(writer, DATASET_FAULT_LABELS, names_at(&faults->ids, i), error));
+        put_string(&fault_labels, names_at(&faults->names, i));
+        put_string(&fault_labels, names_at(&faults->ids, i));
     }
-    return put_tiles(writer, spectrum, error);
-}
-
-static uint64_t elements_put(const culprit_writer *writer, enum dataset dataset)
-{
-    return writer->bytes_put[dataset] / dataset_layouts[dataset].element_size;
+    TRY_MEMORY(!labels.failed && !fault_labels.failed, error);
+    const bool omits_names =
+        container_format(writer->container) > 1 && is_named_by_places(spectrum);
+    const struct span one_empty_name = {"", 1};
+    const struct span parts[SLICED_DATASETS] = {
+        [DATASET_LABELS] = buffer_span(&labels),
+        [DATASET_TEST_FAILED] = VECTOR_BYTES(spectrum->test_failed),
+        [DATASET_TEST_NAMES] = buffer_span(&spectrum->test_names.text),
+        [DATASET_COMPONENT_NAMES] =
+            omits_names ? one_empty_name : buffer_span(&spectrum->component_names.text),
+        [DATASET_LOCATIONS] = VECTOR_BYTES(spectrum->locations),
+        [DATASET_LOCATION_NAMES] = buffer_span(&spectrum->location_names.text),
+        [DATASET_FAULT_COMPONENTS] = VECTOR_BYTES(faults->components),
+        [DATASET_FAULT_LABELS] = buffer_span(&fault_labels),
+    };
+    for (enum dataset dataset = 0; dataset < SLICED_DATASETS; dataset++)
+        TRY(put_part(&named->record.slices[dataset], writer, dataset, parts[dataset], error));
+    return put_part(&named->failures, writer, DATASET_FAILURES,
+                    buffer_span(&spectrum->failures.text), error);
 }
 
 static culprit_status put_version(culprit_writer *writer, const culprit_spectrum *spectrum,
                                   culprit_error *error)
 {
-    struct version_record record = {.tests = spectrum->tests,
-                                    .failing = spectrum->failing,
-                                    .rows = spectrum->rows,
-                                    .components = spectrum->components,
-                                    .source_lines = spectrum->source_lines};
-    for (enum dataset dataset = 0; dataset < SLICED_DATASETS; dataset++)
-        record.slices[dataset].start = elements_put(writer, dataset);
-    TRY(put_parts(writer, spectrum, error));
-    for (enum dataset dataset = 0; dataset < SLICED_DATASETS; dataset++)
-        record.slices[dataset].end = elements_put(writer, dataset);
+    struct named_record named = {
+        .record = {.tests = spectrum->tests,
+                   .failing = spectrum->failing,
+                   .rows = spectrum->rows,
+                   .components = spectrum->components,
+                   .source_lines = spectrum->source_lines},
+        .number = writer->records.count,
+    };
+    TRY(put_parts(&named, writer, spectrum, error));
+    TRY(families_add(&writer->families, spectrum, error));
     TRY_MEMORY(name_set_add(&writer->names, span_of(spectrum->name)) != NAME_NOT_FOUND, error);
-    struct named_record named = {.record = record,
-                                 .failures.start = elements_put(writer, DATASET_FAILURES)};
-    TRY(put_names(writer, DATASET_FAILURES, &spectrum->failures, error));
-    named.failures.end = elements_put(writer, DATASET_FAILURES);
     TRY_MEMORY(vector_push(&writer->records, named), error);
     return CULPRIT_OK;
 }
@@ -334,26 +200,37 @@ static int compare_records(const void *a, const void *b)
                              ((const struct named_record *)b)->name);
 }
 
+static culprit_status put_record(culprit_writer *writer, struct named_record *named,
+                                 culprit_error *error)
+{
+    struct appender *appender = writer->appender;
+    const struct stored_matrix *matrix = &writer->families.matrices.items[named->number];
+    struct slice *slices = named->record.slices;
+    const uint64_t start = appender_size(appender, DATASET_VERSION_NAMES),
+                   size = strlen(named->name) + 1;
+    slices[DATASET_VERSION_NAMES] = (struct slice){start, start + size};
+    slices[DATASET_TEST_ROWS] = matrix->test_rows;
+    slices[DATASET_TILES] = matrix->tiles;
+    TRY(appender_put(appender, DATASET_VERSION_NAMES, named->name, size, error));
+    TRY(appender_put(appender, DATASET_VERSIONS, &named->record, 1, error));
+    if (appender_size(appender, DATASET_FAILURES))
+        TRY(appender_put(appender, DATASET_FAILURE_SLICES, &named->failures, 1, error));
+    if (writer->families.any_is_shared)
+        TRY(appender_put(appender, DATASET_MEMBERSHIPS, &matrix->membership, 1, error));
+    return CULPRIT_OK;
+}
+
 /* The index is sorted, so that a reader can find one version without reading all of it. */
 static culprit_status put_index(culprit_writer *writer, culprit_error *error)
 {
+    TRY(families_close_all(&writer->families, error));
     struct named_record *records = writer->records.items;
     for (size_t i = 0; i < writer->records.count; i++)
         records[i].name = names_at(&writer->names.names, i);
     sort_array(records, writer->records.count, sizeof *records, compare_records);
-    for (size_t i = 0; i < writer->records.count; i++) {
-        struct slice *name = &records[i].record.slices[DATASET_VERSION_NAMES];
-        name->start = elements_put(writer, DATASET_VERSION_NAMES);
-        TRY(put_text(writer, DATASET_VERSION_NAMES, records[i].name, error));
-        name->end = elements_put(writer, DATASET_VERSION_NAMES);
-        TRY(put(writer, DATASET_VERSIONS, &records[i].record, 1, error));
-        if (elements_put(writer, DATASET_FAILURES))
-            TRY(put(writer, DATASET_FAILURE_SLICES, &records[i].failures, 1, error));
-    }
-    for (enum dataset dataset = 0; dataset < DATASETS; dataset++)
-        if (writer->open[dataset])
-            TRY(close_chunk(writer, dataset, error));
-    return flush(writer, error);
+    for (size_t i = 0; i < writer->records.count; i++)
+        TRY(put_record(writer, &records[i], error));
+    return appender_finish(writer->appender, error);
 }
 
 culprit_status culprit_writer_commit(culprit_writer *writer, culprit_error *error)

@@ -1,6 +1,7 @@
 #include "io/write/text_form.h"
 
 #include "base/system.h"
+#include "engine/spectrum/rows.h"
 #include "io/read/formats/gzoltar.h"
 #include "io/version_name.h"
 

@@ -1,5 +1,6 @@
 #include "io/write/workbook.h"
 
+#include "base/library.h"
 #include "base/system.h"
 #include "io/write/escape.h"
 
@@ -8,8 +9,31 @@
 
 enum { SHADES = 16 };
 
+/* clang-format off */
+#define XLSXWRITER_FUNCTIONS(X) \
+    X(format_set_bg_color) X(format_set_bold) X(format_set_bottom) \
+    X(format_set_font_name) X(lxw_strerror) X(workbook_add_format) \
+    X(workbook_add_worksheet) X(workbook_close) X(workbook_new_opt) \
+    X(worksheet_freeze_panes) X(worksheet_set_column) X(worksheet_write_number) \
+    X(worksheet_write_string)
+/* clang-format on */
+
+struct libxlsxwriter {
+#define DECLARE(name) __typeof__(name) *name; /* NOLINT */
+    XLSXWRITER_FUNCTIONS(DECLARE)
+};
+
+static culprit_status load_libxlsxwriter(struct libxlsxwriter *out, culprit_error *error)
+{
+#define LIST(name) {#name, offsetof(struct libxlsxwriter, name)},
+    static const struct library_function functions[] = {XLSXWRITER_FUNCTIONS(LIST)};
+    return library_load(out, LIBXLSXWRITER_PATH, functions, COUNT_OF(functions),
+                        "install libxlsxwriter, or write CSV or HTML", error);
+}
+
 struct workbook {
     struct publication publication;
+    struct libxlsxwriter library;
     lxw_workbook *book;
     lxw_worksheet *sheet;
     lxw_format *header, *formats[SHADES + 1][2], *format;
@@ -26,18 +50,18 @@ static void note(struct workbook *book, lxw_error result)
 
 static lxw_format *new_format(struct workbook *book, int shade, bool is_code)
 {
-    lxw_format *format = workbook_add_format(book->book);
+    lxw_format *format = book->library.workbook_add_format(book->book);
     if (!format) {
         note(book, LXW_ERROR_MEMORY_MALLOC_FAILED);
         return NULL;
     }
     /* Light enough at both ends for black text. */
     if (shade)
-        format_set_bg_color(format, (lxw_color_t)(0xff0000 |
-                                                  (0xf4 - 0x74 * (shade - 1) / (SHADES - 1)) << 8 |
-                                                  (0xb0 - 0x38 * (shade - 1) / (SHADES - 1))));
+        book->library.format_set_bg_color(
+            format, (lxw_color_t)(0xff0000 | (0xf4 - 0x74 * (shade - 1) / (SHADES - 1)) << 8 |
+                                  (0xb0 - 0x38 * (shade - 1) / (SHADES - 1))));
     if (is_code)
-        format_set_font_name(format, "Consolas");
+        book->library.format_set_font_name(format, "Consolas");
     return format;
 }
 
@@ -56,15 +80,16 @@ culprit_status workbook_create(struct workbook **out, const char *path, culprit_
     SCOPED(workbook_drop) struct workbook *book = allocate_zeroed(1, sizeof *book);
     TRY_MEMORY(book, error);
     book->publication = PUBLICATION_INIT;
+    TRY(load_libxlsxwriter(&book->library, error));
     TRY(publication_begin(&book->publication, path, error));
     lxw_workbook_options options = {.constant_memory = LXW_TRUE,
                                     .tmpdir = (char *)temporary_folder()};
-    book->book = workbook_new_opt(book->publication.partial_path, &options);
+    book->book = book->library.workbook_new_opt(book->publication.partial_path, &options);
     TRY_MEMORY(book->book, error);
     book->header = new_format(book, 0, false);
     TRY_MEMORY(book->header, error);
-    format_set_bold(book->header);
-    format_set_bottom(book->header, LXW_BORDER_THIN);
+    book->library.format_set_bold(book->header);
+    book->library.format_set_bottom(book->header, LXW_BORDER_THIN);
     *out = TAKE(book);
     return CULPRIT_OK;
 }
@@ -77,8 +102,8 @@ void workbook_keep_controls(struct workbook *book)
 void workbook_begin_sheet(struct workbook *book, const char *name)
 {
     book->row = book->column = 0;
-    if ((book->sheet = workbook_add_worksheet(book->book, name)))
-        worksheet_freeze_panes(book->sheet, 1, 0);
+    if ((book->sheet = book->library.workbook_add_worksheet(book->book, name)))
+        book->library.worksheet_freeze_panes(book->sheet, 1, 0);
     else
         note(book, LXW_ERROR_CREATING_TMPFILE);
 }
@@ -106,16 +131,17 @@ void workbook_text(struct workbook *book, struct span text)
         buffer_append_text(&book->text, cut);
     }
     if (has_room(book))
-        note(book, worksheet_write_string(book->sheet, book->row, (lxw_col_t)book->column,
-                                          buffer_text(&book->text), book->format));
+        note(book,
+             book->library.worksheet_write_string(book->sheet, book->row, (lxw_col_t)book->column,
+                                                  buffer_text(&book->text), book->format));
     book->column++;
 }
 
 void workbook_title(struct workbook *book, struct span title, double width)
 {
     if (has_room(book))
-        note(book, worksheet_set_column(book->sheet, (lxw_col_t)book->column,
-                                        (lxw_col_t)book->column, width, NULL));
+        note(book, book->library.worksheet_set_column(book->sheet, (lxw_col_t)book->column,
+                                                      (lxw_col_t)book->column, width, NULL));
     book->format = book->header;
     workbook_text(book, title);
 }
@@ -139,8 +165,8 @@ void workbook_number(struct workbook *book, double value)
         return;
     }
     if (has_room(book))
-        note(book, worksheet_write_number(book->sheet, book->row, (lxw_col_t)book->column, value,
-                                          book->format));
+        note(book, book->library.worksheet_write_number(
+                       book->sheet, book->row, (lxw_col_t)book->column, value, book->format));
     book->column++;
 }
 
@@ -163,10 +189,10 @@ culprit_status workbook_commit(struct workbook *book, culprit_error *error)
     const char *path = book->publication.path;
     TRY_MEMORY(!book->visible.failed && !book->text.failed, error);
     TRY(workbook_check_rows(path, book->is_too_large ? EXCEL_ROWS : 0, error));
-    note(book, workbook_close(TAKE(book->book)));
+    note(book, book->library.workbook_close(TAKE(book->book)));
     if (book->failure)
         return fail(error, CULPRIT_IO_FAILED, "cannot write %s: %s", path,
-                    lxw_strerror(book->failure));
+                    book->library.lxw_strerror(book->failure));
     return publication_commit(&book->publication, error);
 }
 
@@ -175,7 +201,7 @@ void workbook_free(struct workbook *book)
     if (!book)
         return;
     if (book->book)
-        workbook_close(book->book); /* nothing else closes its temporary files */
+        book->library.workbook_close(book->book); /* nothing else closes its temporary files */
     publication_release(&book->publication);
     buffer_release(&book->visible);
     buffer_release(&book->text);

@@ -3,7 +3,7 @@
 #include "io/store/pages.h"
 #include "io/store/store.h"
 
-/* The datasets of a small sound store. */
+/* The datasets of a small sound store, whose two versions are a family. */
 static struct buffer originals[DATASETS];
 
 static void require(culprit_status status)
@@ -12,14 +12,17 @@ static void require(culprit_status status)
         abort();
 }
 
-static void add_version(culprit_writer *writer, culprit_context *context, const char *name)
+static void add_version(culprit_writer *writer, culprit_context *context, const char *name,
+                        uint8_t last_row)
 {
     SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
     SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
     require(culprit_builder_new(&builder, context, name, 3, NULL));
     for (uint8_t i = 0; i < 3; i++) {
-        require(culprit_builder_add_component(builder, "c", "a.c", i ? "f" : NULL, i, NULL));
-        require(culprit_builder_add_test(builder, "t", &i, i == 1, NULL));
+        const char *const places[] = {"a.c:0", "a.c:1", "a.c:2"};
+        require(culprit_builder_add_component(builder, last_row == 2 ? "c" : places[i], "a.c",
+                                              i ? "f" : NULL, i, NULL));
+        require(culprit_builder_add_test(builder, "t", i < 2 ? &i : &last_row, i == 1, NULL));
         require(culprit_builder_add_fault(builder, i ? i : CULPRIT_NO_COMPONENT, "x",
                                           i % 2 ? "a" : "b", NULL));
     }
@@ -38,8 +41,8 @@ static void make_originals(culprit_context *context, const char *path)
     const struct store *store = NULL;
     SCOPED_WORKSPACE(workspace, context);
     require(culprit_writer_new(&writer, context, path, NULL));
-    add_version(writer, context, "v1");
-    add_version(writer, context, "v2");
+    add_version(writer, context, "v1", 2);
+    add_version(writer, context, "v2", 5);
     require(culprit_writer_commit(writer, NULL));
     require(store_open(&store, &cache, &tree, path, NULL));
     for (enum dataset dataset = 0; store && dataset < DATASETS; dataset++) {
@@ -55,7 +58,7 @@ void write_mutated_store(culprit_context *context, const char *path, struct span
         make_originals(context, path);
     SCOPED(container_drop) struct container *container = NULL;
     SCOPED_WORKSPACE(workspace, context);
-    require(container_create(&container, path, path, NULL));
+    require(container_create(&container, path, path, STORE_FORMAT_NEWEST, NULL));
     for (enum dataset dataset = 0; workspace && dataset < DATASETS; dataset++) {
         const size_t element_size = dataset_layouts[dataset].element_size;
         const size_t size = container_shape(container, dataset).chunk * element_size;
@@ -66,7 +69,10 @@ void write_mutated_store(culprit_context *context, const char *path, struct span
             if (change[0] % DATASETS == dataset)
                 chunk[(change[1] + 256u * change[2]) % originals[dataset].size] = (char)change[3];
         }
-        require(workspace_compress(workspace, chunk, size, &workspace->packed, NULL));
+        SCOPED_FREE char *shuffled = allocate_copy(chunk, size, 1);
+        if (container_shape(container, dataset).is_shuffled)
+            shuffle_bytes(shuffled, chunk, size / element_size, element_size);
+        require(workspace_compress(workspace, shuffled, size, &workspace->packed, NULL));
         require(container_append(container, dataset, originals[dataset].size / element_size,
                                  &workspace->packed, NULL));
     }

@@ -3,6 +3,7 @@
 #include "engine/rank/counts.h"
 #include "engine/rank/ranking.h"
 #include "engine/spectrum/band.h"
+#include "engine/spectrum/rows.h"
 #include "io/corpus/corpus.h"
 #include "io/store/store.h"
 #include "naive.h"

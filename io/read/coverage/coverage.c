@@ -5,7 +5,8 @@
 culprit_status coverage_add_site(struct coverage *coverage, struct site site, uint64_t checksum,
                                  uint32_t *out, culprit_error *error)
 {
-    *out = name_set_add(&coverage->sites, (struct span){(const char *)&site, sizeof site});
+    *out =
+        name_set_add_after(&coverage->sites, *out, (struct span){(const char *)&site, sizeof site});
     TRY_MEMORY(*out != NAME_NOT_FOUND, error);
     if (*out == coverage->checksums.count) {
         TRY_MEMORY(vector_push(&coverage->checksums, 0), error);
@@ -50,6 +51,7 @@ static culprit_status renumber_sites(struct coverage *coverage, uint32_t *number
         struct site site;
         memcpy(&site, names_at(&sites.names, i), sizeof site);
         site.source = coverage->sources.spellings.items[site.source].file;
+        numbers[i] = NAME_NOT_FOUND;
         TRY(coverage_add_site(coverage, site, checksums[i], &numbers[i], error));
     }
     return CULPRIT_OK;
@@ -96,6 +98,7 @@ void coverage_release(struct coverage *coverage)
         free(row->places.last);
     }
     free(coverage->rows);
+    records_release(&coverage->records);
     verdicts_release(&coverage->verdicts);
     names_release(&coverage->part_names);
     source_files_release(&coverage->sources);

@@ -2,6 +2,7 @@
  * nothing until assemble.c sorts by name. */
 #pragma once
 
+#include "io/read/coverage/records.h"
 #include "io/read/oddities.h"
 #include "io/read/reading.h"
 #include "io/read/verdicts/verdicts.h"
@@ -33,6 +34,7 @@ struct coverage {
     struct names part_names; /* for warnings: each part's path below the version's folder */
 
     pthread_mutex_t lock; /* guards the rest */
+    struct records records;
     struct source_files sources;
     struct name_set sites; /* the bytes of each struct site */
     VECTOR(uint64_t) checksums;
@@ -43,7 +45,18 @@ struct coverage {
     struct name_set unknown_tests, warnings;
 };
 
-/* Gives a site its number, new or old, and refuses a checksum that differs from its last one. */
+static inline void coverage_unlock(struct coverage **coverage)
+{
+    pthread_mutex_unlock(&(*coverage)->lock);
+}
+
+/* Declares `name`, and holds its lock to the end of the scope. */
+#define LOCKED_COVERAGE(name, shared)                                      \
+    SCOPED(coverage_unlock) struct coverage *name = (shared); /* NOLINT */ \
+    pthread_mutex_lock(&(name)->lock)
+
+/* Gives a site its number, new or old, and refuses a checksum that differs from its last one.
+ * *out starts as the site that came before it, or NAME_NOT_FOUND. */
 MUST_CHECK culprit_status coverage_add_site(struct coverage *coverage, struct site site,
                                             uint64_t checksum, uint32_t *out, culprit_error *error);
 

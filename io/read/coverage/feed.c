@@ -1,24 +1,13 @@
 #include "io/read/coverage/feed.h"
 
 #include "engine/spectrum/limits.h"
-#include "io/version_name.h"
 
 #include <inttypes.h>
 #include <xxhash.h>
 
-enum { UNKNOWN_TESTS_MAX = 100000 };
-
-static void unlock(struct coverage **coverage)
-{
-    pthread_mutex_unlock(&(*coverage)->lock);
-}
-
-#define LOCKED(name, feed)                                                \
-    SCOPED(unlock) struct coverage *name = (feed)->coverage; /* NOLINT */ \
-    pthread_mutex_lock(&(name)->lock)
-
 culprit_status feed_oddity(struct feed *feed, enum oddity kind, struct span text)
 {
+    feed_never_remember(feed);
     struct oddities *oddities = &feed->oddities[kind];
     const uint64_t line = feed->stream->line; /* 0 unless the file is read by lines */
     if (line)
@@ -45,10 +34,10 @@ static culprit_status check_noted(const struct feed *feed)
     return CULPRIT_OK;
 }
 
-culprit_status feed_line(struct feed *feed, struct noted_line line)
+culprit_status feed_reserve_line(struct feed *feed)
 {
     TRY(check_noted(feed));
-    TRY_MEMORY(vector_push(&feed->lines, line), feed->error);
+    TRY_MEMORY(vector_reserve(&feed->lines, feed->lines.count + 1), feed->error);
     return CULPRIT_OK;
 }
 
@@ -56,6 +45,13 @@ culprit_status feed_counted_line(struct feed *feed, struct span number, struct s
                                  uint64_t checksum)
 {
     struct noted_line line = {.checksum = checksum};
+    uint32_t hits;
+    struct span after_number = number, after_count = count;
+    if (span_take_digits(&after_number, &line.line) && span_take_digits(&after_count, &hits) &&
+        !after_number.size && !after_count.size) {
+        line.ran = hits;
+        return feed_line(feed, line);
+    }
     TRY(feed_parse_count(feed, count, &line.ran));
     if (!line.ran && line_number_or_odd(number) == ODD_LINE)
         return feed_oddity(feed, ODD_RECORD, number);
@@ -78,23 +74,118 @@ culprit_status feed_function(struct feed *feed, struct span name, uint32_t first
     return CULPRIT_OK;
 }
 
-static culprit_status commit_line(struct coverage *coverage, uint32_t test, uint32_t source,
-                                  const struct noted_line *line, culprit_error *error)
+/* Gives the lines their sites, and gathers those that ran in feed->words. */
+static culprit_status commit_lines(struct feed *feed, uint32_t source)
 {
-    const struct site key = {.source = source,
-                             .line = line->line,
-                             .column = line->column,
-                             .end_line = line->end_line,
-                             .end_column = line->end_column};
-    uint32_t site;
-    TRY(coverage_add_site(coverage, key, line->checksum, &site, error));
-    if (!line->ran || test == NO_TEST)
-        return CULPRIT_OK;
-    struct test_row *row = &coverage->rows[test];
-    if (site / 64 >= row->count)
-        TRY(coverage_grow_row(coverage, row, error));
-    bit_set(row->items, site);
+    uint32_t site = NAME_NOT_FOUND;
+    struct site_word *word = NULL;
+    feed->words.count = 0;
+    TRY_MEMORY(vector_reserve(&feed->words, feed->lines.count), feed->error);
+    for (size_t i = 0; i < feed->lines.count; i++) {
+        const struct noted_line *line = &feed->lines.items[i];
+        const struct site key = {.source = source,
+                                 .line = line->line,
+                                 .column = line->column,
+                                 .end_line = line->end_line,
+                                 .end_column = line->end_column};
+        TRY(coverage_add_site(feed->coverage, key, line->checksum, &site, feed->error));
+        if (!word || word->index != site / 64) {
+            word = &feed->words.items[feed->words.count++];
+            *word = (struct site_word){.index = site / 64};
+        }
+        word->bits |= (uint64_t)line->ran << site % 64;
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < feed->words.count; i++)
+        if (feed->words.items[i].bits)
+            feed->words.items[kept++] = feed->words.items[i];
+    feed->words.count = kept;
     return CULPRIT_OK;
+}
+
+static culprit_status commit_functions(struct feed *feed, uint32_t source)
+{
+    struct name_set *known = &feed->coverage->functions;
+    SCOPED_BUFFER(key);
+    uint32_t number = NAME_NOT_FOUND;
+    for (size_t i = 0; i < feed->functions.count; i++) {
+        const uint32_t span[] = {source, feed->functions.items[i].first,
+                                 feed->functions.items[i].last};
+        const struct span name = names_span(&feed->function_names, i);
+        key.size = 0;
+        buffer_append(&key, span, sizeof span);
+        buffer_append(&key, name.data, name.size);
+        TRY(check_name(&known->names, name, feed->error));
+        TRY_MEMORY(!key.failed, feed->error);
+        number = name_set_add_after(known, number, buffer_span(&key));
+        TRY_MEMORY(number != NAME_NOT_FOUND, feed->error);
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status credit_test(struct feed *feed, struct repeat repeat,
+                                  const struct site_word *words)
+{
+    struct coverage *coverage = feed->coverage;
+    const struct record *record = repeat.record;
+    struct test_row *row = &coverage->rows[repeat.test];
+    row->is_reported = true;
+    const struct source_context context = {
+        .signature = repeat.signature,
+        .signature_is_exact = feed->context.signature_is_exact,
+        .outline = record->has_outline ? &record->outline : NULL,
+    };
+    if (record->has_lines)
+        source_files_note_report(&coverage->sources, record->source, repeat.test, &context,
+                                 feed->name);
+    for (size_t i = 0; i < record->word_count; i++) {
+        if (words[i].index >= row->count)
+            TRY(coverage_grow_row(coverage, row, feed->error));
+        row->items[words[i].index] |= words[i].bits;
+    }
+    return CULPRIT_OK;
+}
+
+culprit_status feed_flush(struct feed *feed)
+{
+    LOCKED_COVERAGE(coverage, feed->coverage);
+    for (size_t i = 0; i < feed->repeats.count; i++)
+        TRY(credit_test(feed, feed->repeats.items[i], feed->repeats.items[i].record->words));
+    feed->repeats.count = 0;
+    return CULPRIT_OK;
+}
+
+const struct record *feed_recall(struct feed *feed, struct span bytes, uint64_t context)
+{
+    feed->events = 0;
+    if (feed->lines.count || feed->functions.count) {
+        feed_never_remember(feed);
+        return NULL;
+    }
+    feed->last.key = record_key(bytes, context);
+    return feed->recalled = records_find(&feed->coverage->records, feed->last.key);
+}
+
+void feed_remember(struct feed *feed, uint64_t line_breaks)
+{
+    if (feed->events == 1 && !feed->lines.count && !feed->functions.count) {
+        LOCKED_COVERAGE(coverage, feed->coverage);
+        struct span key = names_span(&coverage->sources.keys.names, feed->last.source);
+        feed->last.path = span_next_field(&key, '\0');
+        feed->last.line_breaks = line_breaks;
+        records_add(&coverage->records, &feed->last, feed->words.items);
+    }
+    feed_never_remember(feed);
+}
+
+static culprit_status commit_recalled(struct feed *feed, uint32_t test)
+{
+    enum { WAITING_MAX = 1024 };
+    const struct repeat repeat = {
+        .record = TAKE(feed->recalled), .test = test, .signature = feed->context.signature};
+    if (test != NO_TEST)
+        TRY_MEMORY(vector_push(&feed->repeats, repeat), feed->error);
+    return feed->repeats.count < WAITING_MAX ? CULPRIT_OK : feed_flush(feed);
 }
 
 void feed_discard(struct feed *feed)
@@ -105,6 +196,8 @@ void feed_discard(struct feed *feed)
 
 bool feed_any_ran(const struct feed *feed)
 {
+    if (feed->recalled)
+        return feed->recalled->word_count;
     for (size_t i = 0; i < feed->lines.count; i++)
         if (feed->lines.items[i].ran)
             return true;
@@ -141,6 +234,7 @@ bool feed_outline(const struct feed *feed, struct source_outline *out)
 
 static culprit_status pass_over_nameless(struct feed *feed)
 {
+    feed_never_remember(feed);
     if (feed_any_ran(feed))
         return fail_input(feed->error,
                           "a record does not name its source file; generate the file again");
@@ -155,161 +249,41 @@ static culprit_status pass_over_nameless(struct feed *feed)
 culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source)
 {
     culprit_error *error = feed->error;
+    if (feed->recalled)
+        return commit_recalled(feed, test);
     if (!source.size)
         return pass_over_nameless(feed);
-    LOCKED(coverage, feed);
+    LOCKED_COVERAGE(coverage, feed->coverage);
     TRY(check_name(&coverage->sources.keys.names, source, error));
     const uint32_t number = source_files_add(&coverage->sources, source, &feed->context);
     TRY_MEMORY(number != NAME_NOT_FOUND, error);
-    if (test != NO_TEST)
-        coverage->rows[test].is_reported = true;
-    if (test != NO_TEST && feed->lines.count)
-        source_files_note_report(&coverage->sources, number, test, &feed->context, feed->name);
-    for (size_t i = 0; i < feed->lines.count; i++)
-        TRY(commit_line(coverage, test, number, &feed->lines.items[i], error));
-    SCOPED_BUFFER(key);
-    for (size_t i = 0; i < feed->functions.count; i++) {
-        const uint32_t span[] = {number, feed->functions.items[i].first,
-                                 feed->functions.items[i].last};
-        key.size = 0;
-        buffer_append(&key, span, sizeof span);
-        buffer_append_text(&key, names_at(&feed->function_names, i));
-        TRY(check_name(&coverage->functions.names, names_span(&feed->function_names, i), error));
-        TRY_MEMORY(!key.failed, error);
-        TRY_MEMORY(name_set_add(&coverage->functions, buffer_span(&key)) != NAME_NOT_FOUND, error);
-    }
+    TRY(commit_lines(feed, number));
+    TRY(commit_functions(feed, number));
+    struct record *record = &feed->last;
+    record->source = number;
+    record->has_lines = feed->lines.count;
+    record->signature = feed->context.signature;
+    record->has_outline = feed->context.outline;
+    if (record->has_outline)
+        record->outline = *feed->context.outline;
+    record->word_count = feed->words.count;
+    feed->events++;
     feed_discard(feed);
-    return CULPRIT_OK;
-}
-
-/* Names join loosely, so two different ones can reach one test. coverage_check_join() refuses that.
- */
-static culprit_status note_match(struct feed *feed, struct name_range *matches, struct span name)
-{
-    LOCKED(coverage, feed);
-    SCOPED_FREE char *copy = span_copy(name);
-    TRY_MEMORY(copy, feed->error);
-    if (!matches->first || strcmp(copy, matches->first) < 0) {
-        free(matches->first);
-        matches->first = span_copy(name);
-        TRY_MEMORY(matches->first, feed->error);
-    }
-    if (!matches->last || strcmp(copy, matches->last) > 0) {
-        free(matches->last);
-        matches->last = TAKE(copy);
-    }
-    return CULPRIT_OK;
-}
-
-culprit_status feed_find_test(struct feed *feed, struct span name, bool flattened, uint32_t *out)
-{
-    TRY(verdicts_find(out, &feed->coverage->verdicts, name, flattened, feed->error));
-    if (*out == NO_TEST)
-        return CULPRIT_OK;
-    struct test_row *row = &feed->coverage->rows[*out];
-    TRY(note_match(feed, &row->names, name));
-    /* A file beside the verdicts may be the sum of those in a folder. */
-    if (!*feed->part->folders)
-        return CULPRIT_OK;
-    SCOPED_FREE char *place =
-        text_printf("%s/%.*s", feed->part->folders, (int)name.size, name.data);
-    TRY_MEMORY(place, feed->error);
-    return note_match(feed, &row->places, span_of(place));
-}
-
-/* Tries a path's whole, and then its last part. */
-static culprit_status find_test_by_path(struct feed *feed, struct span path, uint32_t *out)
-{
-    if (*out != NO_TEST)
-        return CULPRIT_OK;
-    const struct verdicts *verdicts = &feed->coverage->verdicts;
-    TRY(verdicts_find(out, verdicts, path, false, feed->error));
-    if (*out == NO_TEST)
-        TRY(verdicts_find(out, verdicts, last_part(path), false, feed->error));
-    return *out == NO_TEST ? CULPRIT_OK
-                           : note_match(feed, &feed->coverage->rows[*out].places, path);
-}
-
-/* Tries a/b, b and a: a test's folder may have folders both around and inside it. */
-static culprit_status find_test_by_folder(struct feed *feed, struct span folders, uint32_t *out)
-{
-    for (bool more = folders.size; more && *out == NO_TEST;
-         more = span_split_last(folders, '/', &folders, NULL))
-        TRY(find_test_by_path(feed, folders, out));
-    return CULPRIT_OK;
-}
-
-/* Tries a/b/c, a/b and a, and the last part of each. */
-static culprit_status find_test_by_group(struct feed *feed, struct span path, uint32_t *out)
-{
-    const struct verdicts *verdicts = &feed->coverage->verdicts;
-    for (bool more = *out == NO_TEST; more; more = span_split_last(path, '/', &path, NULL)) {
-        TRY(verdicts_find_group(out, verdicts, path, feed->error));
-        if (*out == NO_TEST)
-            TRY(verdicts_find_group(out, verdicts, last_part(path), feed->error));
-        if (*out != NO_TEST)
-            return note_match(feed, &feed->coverage->rows[*out].places, path);
-    }
-    return CULPRIT_OK;
-}
-
-static char *path_of(const struct part *part)
-{
-    return text_printf("%s%s%.*s", part->folders, *part->folders ? "/" : "", (int)part->stem.size,
-                       part->stem.data);
-}
-
-culprit_status feed_find_own_test(struct feed *feed, uint32_t *out)
-{
-    if (!feed->knows_own_test) {
-        feed->own_test = NO_TEST;
-        const struct span folders = span_of(feed->part->folders);
-        /* A file that is named after its source must not be taken for a test of that name. */
-        if (feed->coverage->reading->origin->format->names_files_by_source)
-            TRY(find_test_by_folder(feed, folders, &feed->own_test));
-        SCOPED_FREE char *path = path_of(feed->part);
-        TRY_MEMORY(path, feed->error);
-        TRY(find_test_by_path(feed, span_of(path), &feed->own_test));
-        TRY(find_test_by_folder(feed, folders, &feed->own_test));
-        TRY(find_test_by_group(feed, span_of(path), &feed->own_test));
-        feed->knows_own_test = true;
-    }
-    *out = feed->own_test;
-    return CULPRIT_OK;
-}
-
-culprit_status feed_commit_own(struct feed *feed, struct span source)
-{
-    uint32_t test;
-    TRY(feed_find_own_test(feed, &test));
-    if (test == NO_TEST) {
-        SCOPED_FREE char *name = path_of(feed->part);
-        TRY_MEMORY(name, feed->error);
-        TRY(feed_unknown_test(feed, span_of(name)));
-    }
-    return feed_commit(feed, test, source);
-}
-
-culprit_status feed_unknown_test(struct feed *feed, struct span name)
-{
-    LOCKED(coverage, feed);
-    if (names_count(&coverage->unknown_tests.names) < UNKNOWN_TESTS_MAX)
-        TRY_MEMORY(name_set_add(&coverage->unknown_tests, span_before(name, MIN(name.size, 200))) !=
-                       NAME_NOT_FOUND,
-                   feed->error);
-    return CULPRIT_OK;
+    const struct repeat first = {.record = record, .test = test, .signature = record->signature};
+    return test == NO_TEST ? CULPRIT_OK : credit_test(feed, first, feed->words.items);
 }
 
 culprit_status feed_warning(struct feed *feed, const char *message)
 {
-    LOCKED(coverage, feed);
+    feed_never_remember(feed);
+    LOCKED_COVERAGE(coverage, feed->coverage);
     TRY_MEMORY(name_set_add(&coverage->warnings, span_of(message)) != NAME_NOT_FOUND, feed->error);
     return CULPRIT_OK;
 }
 
 culprit_status feed_working_folder(struct feed *feed, struct span folder)
 {
-    LOCKED(coverage, feed);
+    LOCKED_COVERAGE(coverage, feed->coverage);
     SCOPED_FREE char *given = text_printf("%.*s/", (int)folder.size, folder.data);
     TRY_MEMORY(given, feed->error);
     char *common = coverage->sources.working_folder;
@@ -329,5 +303,7 @@ void feed_release(struct feed *feed)
     stream_free(feed->stream);
     free(feed->lines.items);
     free(feed->functions.items);
+    free(feed->repeats.items);
+    free(feed->words.items);
     names_release(&feed->function_names);
 }

@@ -20,6 +20,13 @@ struct noted_function {
     uint32_t first, last;
 };
 
+/* A known record that a test has too. */
+struct repeat {
+    const struct record *record;
+    uint32_t test;
+    uint64_t signature;
+};
+
 /* One file being read. Other threads read other files of the version meanwhile. */
 struct feed {
     struct stream *stream;
@@ -35,10 +42,25 @@ struct feed {
     VECTOR(struct noted_line) lines;
     VECTOR(struct noted_function) functions;
     struct names function_names;
+
+    const struct record *recalled;  /* it stands for the lines and functions, until the commit */
+    VECTOR(struct repeat) repeats;  /* they wait, so that one locking serves many */
+    VECTOR(struct site_word) words; /* of the last commit */
+    struct record last;             /* likewise */
+    size_t events;                  /* commits and remarks since feed_recall() */
 };
 
+MUST_CHECK culprit_status feed_reserve_line(struct feed *feed);
+
 /* These note things about one source file, until feed_commit() says which file and test. */
-MUST_CHECK culprit_status feed_line(struct feed *feed, struct noted_line line);
+MUST_CHECK static inline culprit_status feed_line(struct feed *feed, struct noted_line line)
+{
+    if (feed->lines.count == feed->lines.capacity ||
+        feed->lines.count + feed->functions.count >= RECORDS_MAX)
+        TRY(feed_reserve_line(feed));
+    feed->lines.items[feed->lines.count++] = line;
+    return CULPRIT_OK;
+}
 
 /* A line whose number cannot be read is passed over if it did not run, and refused if it did. */
 MUST_CHECK culprit_status feed_counted_line(struct feed *feed, struct span number,
@@ -49,6 +71,23 @@ MUST_CHECK culprit_status feed_counted_line(struct feed *feed, struct span numbe
 MUST_CHECK culprit_status feed_function(struct feed *feed, struct span name, uint32_t first,
                                         uint32_t last);
 MUST_CHECK culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source);
+
+/* A reader that can tell where a record ends need not parse it twice (records.h). If this knows the
+ * bytes, it notes all that they hold, and the reader skips them and commits. Otherwise it gives
+ * NULL, and the reader parses and commits them and calls feed_remember(). */
+const struct record *feed_recall(struct feed *feed, struct span bytes, uint64_t context);
+
+/* Does nothing unless the record came to one commit, with no remark. */
+void feed_remember(struct feed *feed, uint64_t line_breaks);
+
+/* For a record that has some effect besides its commit. */
+static inline void feed_never_remember(struct feed *feed)
+{
+    feed->events += 2;
+}
+
+/* Completes the commits of recalled records. */
+MUST_CHECK culprit_status feed_flush(struct feed *feed);
 
 /* Forgets what was noted since the last commit. */
 void feed_discard(struct feed *feed);

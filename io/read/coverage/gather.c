@@ -67,6 +67,7 @@ static culprit_status read_part(void *data, size_t task, unsigned worker, culpri
                         .name = names_at(&coverage->part_names, task)};
     TRY(stream_open(&feed.stream, coverage->reading->context, part->file, error));
     TRY(part->format->read_coverage(&feed));
+    TRY(stream_blame(feed.stream, feed_flush(&feed), error));
     pthread_mutex_lock(&coverage->lock);
     for (size_t kind = 0; kind < ODDITY_KINDS; kind++)
         oddities_merge(&coverage->oddities[kind], &feed.oddities[kind]);
@@ -85,6 +86,9 @@ static culprit_status gather(struct coverage *coverage, culprit_error *error)
     coverage->sources.test_count = tests;
     coverage->sources.lists_only_lines_run = reading->origin->format->lists_only_lines_run;
     TRY(name_parts(coverage, error));
+    const uint64_t room =
+        MIN(context_share(reading->context) / reading->context->threads, 256 * MIB);
+    TRY_MEMORY(records_init(&coverage->records, reading->origin->bytes, room), error);
     return parallel_run(reading->context, reading->origin->parts.count, read_part, coverage, error);
 }
 

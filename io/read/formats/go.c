@@ -26,10 +26,12 @@ static bool is_test_output(struct span line)
 
 enum { COUNT, STATEMENTS, END_COLUMN, END_LINE, COLUMN, LINE, FIELDS };
 
+/* The mark before each field. */
+static const char separators[FIELDS + 1] = "  .,.:";
+
 /* From the right, since the path may hold anything. Leaves the path in *rest. */
 static bool split_block(struct span *rest, struct span fields[FIELDS])
 {
-    static const char separators[FIELDS + 1] = "  .,.:";
     for (size_t i = 0; i < FIELDS; i++) {
         if (!span_split_last(*rest, separators[i], rest, &fields[i]))
             return false;
@@ -69,7 +71,51 @@ static bool could_be(struct span ending, struct span head)
     return false;
 }
 
-static culprit_status take_line(struct feed *feed, struct span line)
+/* A run of blocks in one file is committed together. `source` is the file of the latest. */
+static culprit_status note_block(struct feed *feed, struct buffer *source, struct span path,
+                                 struct noted_line block)
+{
+    if (!span_equal(path, buffer_span(source))) {
+        if (feed->lines.count)
+            TRY(feed_commit_own(feed, buffer_span(source)));
+        source->size = 0;
+        buffer_append(source, path.data, path.size);
+        TRY_MEMORY(!source->failed, feed->error);
+    }
+    TRY(feed_line(feed, block));
+    return path.size && feed->lines.count < RECORDS_MAX ? CULPRIT_OK : feed_commit_own(feed, path);
+}
+
+/* Takes the lines at hand that are in that same file and have the usual form. */
+static culprit_status take_plain_lines(struct feed *feed, struct span source)
+{
+    while (source.size && feed->lines.count + 1 < RECORDS_MAX) {
+        const struct span bytes = stream_at_hand(feed->stream);
+        if (bytes.size < source.size || memcmp(bytes.data, source.data, source.size) != 0)
+            break;
+        struct span rest = span_from(bytes, source.size);
+        uint32_t numbers[FIELDS];
+        for (size_t i = FIELDS; i-- > 0;) {
+            if (!rest.size || rest.data[0] != separators[i])
+                return CULPRIT_OK;
+            rest = span_from(rest, 1);
+            if (!span_take_digits(&rest, &numbers[i]))
+                return CULPRIT_OK;
+        }
+        if (!span_skip_prefix(&rest, "\n") && !span_skip_prefix(&rest, "\r\n"))
+            break;
+        stream_skip(feed->stream, bytes.size - rest.size);
+        feed->stream->line++;
+        TRY(feed_line(feed, (struct noted_line){.line = numbers[LINE],
+                                                .column = numbers[COLUMN],
+                                                .end_line = numbers[END_LINE],
+                                                .end_column = numbers[END_COLUMN],
+                                                .ran = numbers[COUNT]}));
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status take_line(struct feed *feed, struct buffer *source, struct span line)
 {
     if (is_mode(line))
         return CULPRIT_OK;
@@ -91,19 +137,23 @@ static culprit_status take_line(struct feed *feed, struct span line)
             return feed_oddity(feed, ODD_RECORD, line);
         TRY(parse_line_number(fields[i], numbers[i], feed->error));
     }
-    TRY(feed_line(feed, block));
-    return feed_commit_own(feed, path);
+    return note_block(feed, source, path, block);
 }
 
 static culprit_status read_go(struct feed *feed)
 {
+    SCOPED_BUFFER(source);
     for (;;) {
+        TRY(take_plain_lines(feed, buffer_span(&source)));
         struct span line;
         TRY(stream_filled_line(feed->stream, &line, feed->error));
         if (!line.data)
-            return CULPRIT_OK;
-        TRY(stream_blame(feed->stream, take_line(feed, line), feed->error));
+            break;
+        TRY(stream_blame(feed->stream, take_line(feed, &source, line), feed->error));
     }
+    if (!feed->lines.count)
+        return CULPRIT_OK;
+    return stream_blame(feed->stream, feed_commit_own(feed, buffer_span(&source)), feed->error);
 }
 
 const struct format format_go = {

@@ -11,6 +11,7 @@ struct jacoco {
     struct buffer groups;             /* the open ones, as a path */
     size_t group_starts[NESTING_MAX]; /* where each begins in that */
     size_t group_count, sessions;
+    uint64_t place; /* a hash of the groups and the package */
 };
 
 /* Kover and IntelliJ write neither the DOCTYPE nor sessions. */
@@ -61,12 +62,25 @@ static culprit_status take_line(struct feed *feed, const struct xml_element *ele
                              covered.size ? covered : span_of("0"), 0);
 }
 
+static void leave_place(struct jacoco *jacoco)
+{
+    jacoco->place = 0;
+    feed_never_remember(jacoco->feed);
+}
+
 static culprit_status start(void *data, const struct xml_element *element, culprit_error *error)
 {
     struct jacoco *jacoco = data;
     if (span_is(element->name, "line"))
         return take_line(jacoco->feed, element);
+    if (span_is(element->name, "counter"))
+        return CULPRIT_OK;
     struct span name = xml_attribute(element, "name");
+    const bool is_in_record = span_is(element->name, "class") ||
+                              span_is(element->name, "sourcefile") ||
+                              span_is(element->name, "method");
+    if (!is_in_record)
+        leave_place(jacoco);
     if (span_is(element->name, "report")) {
         /* A test may have a report for each module, and two modules may share a path. */
         jacoco->feed->context.signature = XXH3_64bits(name.data, name.size);
@@ -99,20 +113,47 @@ static culprit_status end(void *data, const struct xml_element *element, culprit
 {
     (void)error;
     struct jacoco *jacoco = data;
-    if (span_is(element->name, "group"))
+    if (span_is(element->name, "group")) {
         jacoco->groups.size = jacoco->group_starts[--jacoco->group_count];
+        leave_place(jacoco);
+    }
     jacoco->feed->context.module = buffer_span(&jacoco->groups);
     if (span_is(element->name, "sourcefile") ||
-        (span_is(element->name, "class") && jacoco->source.size))
-        return feed_commit_own(jacoco->feed, buffer_span(&jacoco->source));
+        (span_is(element->name, "class") && jacoco->source.size)) {
+        TRY(feed_commit_own(jacoco->feed, buffer_span(&jacoco->source)));
+        jacoco->source.size = 0;
+    }
     return CULPRIT_OK;
+}
+
+static culprit_status recall(void *data, struct span bytes, size_t depth, bool *is_known,
+                             uint64_t *line_breaks)
+{
+    struct jacoco *jacoco = data;
+    if (!jacoco->place)
+        jacoco->place = XXH3_64bits_withSeed(jacoco->package.data, jacoco->package.size,
+                                             XXH3_64bits(jacoco->groups.data, jacoco->groups.size));
+    const struct record *record = feed_recall(jacoco->feed, bytes, jacoco->place + depth);
+    *is_known = record;
+    if (!record)
+        return CULPRIT_OK;
+    *line_breaks = record->line_breaks;
+    return feed_commit_own(jacoco->feed, record->path);
+}
+
+static void remember(void *data, uint64_t line_breaks)
+{
+    feed_remember(((struct jacoco *)data)->feed, line_breaks);
 }
 
 static culprit_status read_jacoco(struct feed *feed)
 {
+    static const char *const records[] = {"class", "sourcefile", NULL};
+    static const struct xml_shortcut shortcut = {
+        .elements = records, .recall = recall, .remember = remember};
+    static const struct xml_handlers handlers = {.start = start, .end = end, .shortcut = &shortcut};
     struct jacoco jacoco = {.feed = feed};
-    const culprit_status status = xml_read(
-        feed->stream, &(struct xml_handlers){.start = start, .end = end}, &jacoco, feed->error);
+    const culprit_status status = xml_read(feed->stream, &handlers, &jacoco, feed->error);
     buffer_release(&jacoco.groups);
     buffer_release(&jacoco.package);
     buffer_release(&jacoco.class);

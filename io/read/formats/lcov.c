@@ -1,5 +1,6 @@
 /* LCOV tracefiles, from lcov 1.x and 2.x and the many tools that imitate it. */
 #include "io/read/coverage/feed.h"
+#include "io/read/syntax/limits.h"
 #include "io/read/syntax/titles.h"
 
 #include <xxhash.h>
@@ -12,13 +13,17 @@ struct lcov {
     struct buffer test, source;
     uint32_t first, last; /* of the latest FNL, which the FNA lines after it name */
     enum previous_line previous;
+    uint32_t named_test;   /* the one in `test`, */
+    bool knows_named_test; /* once it has been looked up */
 
     /* Of the current record. */
     bool in_record, is_inline_script, has_lines_hit;
     struct source_outline outline;
+    uint64_t first_line, end; /* as skip_known_records() saw them; the end is an offset */
 
     /* Of the whole file. */
     bool has_records, has_lines, has_lines_found, has_stray_lines, names_tests;
+    bool cannot_be_cut;     /* into records, without being parsed */
     struct buffer baseline; /* the source of a record with no test and no line run */
 };
 
@@ -74,13 +79,14 @@ static bool is_baseline_name(struct span name)
     return span_contains(name, "base") || span_contains(name, "initial");
 }
 
-static culprit_status commit_record(struct lcov *lcov)
+static culprit_status commit_record(struct lcov *lcov, struct span source)
 {
     struct feed *feed = lcov->feed;
-    const struct span name = buffer_span(&lcov->test), source = buffer_span(&lcov->source);
-    uint32_t test = NO_TEST;
-    if (name.size)
-        TRY(feed_find_test(feed, name, is_flattened(name), &test));
+    const struct span name = buffer_span(&lcov->test);
+    if (name.size && !lcov->knows_named_test)
+        TRY(feed_find_test(feed, name, is_flattened(name), &lcov->named_test));
+    lcov->knows_named_test = true;
+    uint32_t test = name.size ? lcov->named_test : NO_TEST;
     lcov->names_tests |= test != NO_TEST;
     /* Some tools put the suite's name in TN, and then the file's name is the test's. */
     if (test == NO_TEST)
@@ -113,7 +119,9 @@ static culprit_status end_record(struct lcov *lcov)
     lcov->in_record = false;
     feed->context.signature = feed_hash_lines(feed);
     feed->context.outline = feed_outline(feed, &lcov->outline) ? &lcov->outline : NULL;
-    return commit_record(lcov);
+    if (!feed->lines.count)
+        feed_never_remember(feed);
+    return commit_record(lcov, buffer_span(&lcov->source));
 }
 
 static culprit_status take_line_data(struct feed *feed, struct span fields)
@@ -216,9 +224,12 @@ static culprit_status take_name(struct lcov *lcov, struct span fields, bool is_s
     if (is_source) {
         lcov->in_record = lcov->has_records = true;
         lcov->has_lines_hit = false;
+        lcov->first = lcov->last = 0;
         lcov->previous = SOURCE_LINE;
     } else {
         span_skip_suffix(&fields, ",diff");
+        lcov->knows_named_test = false;
+        feed_never_remember(lcov->feed);
     }
     struct buffer *name = is_source ? &lcov->source : &lcov->test;
     fields = span_trim(fields);
@@ -290,15 +301,73 @@ static void lcov_release(struct lcov *lcov)
     buffer_release(&lcov->baseline);
 }
 
+/* Takes the records at the front that have been seen before. */
+static culprit_status skip_known_records(struct lcov *lcov)
+{
+    struct feed *feed = lcov->feed;
+    struct stream *stream = feed->stream;
+    while (!lcov->cannot_be_cut) {
+        struct span bytes;
+        TRY(stream_peek(stream, strlen("SF:"), &bytes, feed->error));
+        if (!starts_record(bytes))
+            break;
+        TRY(stream_peek_through(stream, "end_of_record", RECORD_BYTES_MAX, &bytes, feed->error));
+        lcov->cannot_be_cut = !bytes.size;
+        const size_t text_size = bytes.size;
+        TRY(stream_peek(stream, text_size + 2, &bytes, feed->error));
+        struct span rest = span_from(bytes, text_size);
+        if (!text_size || !(span_skip_prefix(&rest, "\n") || span_skip_prefix(&rest, "\r\n")))
+            break;
+        bytes.size -= rest.size;
+        lcov->first_line = stream->line;
+        lcov->end = stream_offset(stream) + bytes.size;
+        const struct record *record = feed_recall(feed, bytes, 0);
+        if (!record)
+            break;
+        stream_skip(stream, bytes.size);
+        stream->line += record->line_breaks;
+        lcov->has_records = lcov->has_lines = true;
+        lcov->previous = OTHER_LINE;
+        feed->context.signature = record->signature;
+        TRY(stream_blame(stream, commit_record(lcov, record->path), feed->error));
+    }
+    return CULPRIT_OK;
+}
+
+/* Takes the lines at hand that have the usual form, DA:12,3. Any other is left to take_line(). */
+static culprit_status take_plain_lines(struct lcov *lcov)
+{
+    struct stream *stream = lcov->feed->stream;
+    for (;;) {
+        const struct span bytes = stream_at_hand(stream);
+        struct span rest = bytes;
+        uint32_t line, count;
+        if (!span_skip_prefix(&rest, "DA:") || !span_take_digits(&rest, &line) ||
+            !span_skip_prefix(&rest, ",") || !span_take_digits(&rest, &count) ||
+            !(span_skip_prefix(&rest, "\n") || span_skip_prefix(&rest, "\r\n")))
+            return CULPRIT_OK;
+        stream_skip(stream, bytes.size - rest.size);
+        stream->line++;
+        lcov->previous = OTHER_LINE;
+        TRY(feed_line(lcov->feed, (struct noted_line){.line = line, .ran = count}));
+    }
+}
+
 static culprit_status read_lcov(struct feed *feed)
 {
     SCOPED(lcov_release) struct lcov lcov = {.feed = feed};
     for (;;) {
+        if (!lcov.in_record)
+            TRY(skip_known_records(&lcov));
+        else if (!lcov.is_inline_script)
+            TRY(stream_blame(feed->stream, take_plain_lines(&lcov), feed->error));
         struct span line;
         TRY(stream_filled_line(feed->stream, &line, feed->error));
         if (!line.data)
             break;
         TRY(stream_blame(feed->stream, take_line(&lcov, line), feed->error));
+        if (!lcov.in_record && stream_offset(feed->stream) == lcov.end)
+            feed_remember(feed, feed->stream->line - lcov.first_line);
     }
     return stream_blame(feed->stream, end_file(&lcov), feed->error);
 }

@@ -326,6 +326,12 @@ static culprit_status take_test(struct plain_table *table, const struct sheet_ro
         if (!is_component(table, column))
             continue;
         const struct span cell = cell_at(row->cells, column);
+        if (cell.size == 1 && is_digit(cell.data[0])) {
+            draft->bits[component / 64] |= (uint64_t)(cell.data[0] != '0') << component % 64;
+            table->sums[column] += (uint64_t)(cell.data[0] - '0');
+            component++;
+            continue;
+        }
         bool ran;
         if (!parse_cell(cell, &ran))
             return fail_input(

@@ -116,11 +116,27 @@ static culprit_status read_lists(struct tcm *tcm, struct stream *stream, culprit
     return CULPRIT_OK;
 }
 
+/* Takes pairs for as long as they are plain numbers with single spaces. Returns the rest. */
+static struct span take_plain_pairs(uint64_t *bits, size_t components, struct span line)
+{
+    for (;;) {
+        struct span rest = line;
+        uint32_t index, count;
+        if (!span_take_digits(&rest, &index) || !span_skip_prefix(&rest, " ") ||
+            !span_take_digits(&rest, &count) || !span_skip_prefix(&rest, " ") || !count ||
+            index >= components)
+            return line;
+        bit_set(bits, index);
+        line = rest;
+    }
+}
+
 static culprit_status take_row(struct tcm *tcm, const struct reading *reading, struct span line,
                                bool failed)
 {
     struct draft *draft;
     TRY(builder_lend_blank(reading->builder, &draft, reading->error));
+    line = take_plain_pairs(draft->bits, reading->spectrum->components, line);
     for (struct span word; (word = next_word(&line)).size;) {
         const struct span count = next_word(&line);
         uint64_t index;

@@ -10,6 +10,8 @@
 #define XML_GetCurrentLineNumber XML_GetCurrentLineNumber64
 #endif
 
+enum { ELEMENT_NAME_MAX = 30 }; /* of a shortcut's */
+
 struct xml {
     XML_Parser parser;
     const struct xml_handlers *handlers;
@@ -19,6 +21,10 @@ struct xml {
     culprit_status status;
     culprit_error *error;
     unsigned long failed_line;
+
+    uint64_t parsed_bytes, stalled_bytes, skipped_lines;
+    size_t least_depth, closings; /* since the start of a piece; the latter at that depth */
+    bool is_in_cdata, has_own_dtd;
 };
 
 static struct span without_prefix(struct span name)
@@ -27,11 +33,26 @@ static struct span without_prefix(struct span name)
     return name;
 }
 
+/* Likewise in one pass, since names are short and many. */
+static struct span local_name(const char *name)
+{
+    const char *end = name;
+    for (; *end; end++)
+        if (*end == ':')
+            name = end + 1;
+    return (struct span){name, (size_t)(end - name)};
+}
+
 struct span xml_attribute(const struct xml_element *element, const char *name)
 {
-    for (const char **pair = element->attributes; pair && *pair; pair += 2)
-        if (span_is(without_prefix(span_of(pair[0])), name))
+    for (const char **pair = element->attributes; pair && *pair; pair += 2) {
+        const struct span own = local_name(pair[0]);
+        size_t same = 0;
+        while (same < own.size && own.data[same] == name[same])
+            same++;
+        if (same == own.size && !name[same])
             return span_of(pair[1]);
+    }
     return span_of("");
 }
 
@@ -66,7 +87,7 @@ static void note(struct xml *xml, culprit_status status)
     xml->progressed = true;
     xml->status = status;
     if (status != CULPRIT_OK) {
-        xml->failed_line = XML_GetCurrentLineNumber(xml->parser);
+        xml->failed_line = XML_GetCurrentLineNumber(xml->parser) + xml->skipped_lines;
         XML_StopParser(xml->parser, XML_FALSE);
     }
 }
@@ -74,8 +95,7 @@ static void note(struct xml *xml, culprit_status status)
 static void on_start(void *data, const char *name, const char **attributes)
 {
     struct xml *xml = data;
-    const struct xml_element element = {.name = without_prefix(span_of(name)),
-                                        .attributes = attributes};
+    const struct xml_element element = {.name = local_name(name), .attributes = attributes};
     if (xml->status != CULPRIT_OK)
         return;
     if (++xml->depth > NESTING_MAX)
@@ -88,8 +108,9 @@ static void on_start(void *data, const char *name, const char **attributes)
 static void on_end(void *data, const char *name)
 {
     struct xml *xml = data;
-    const struct xml_element element = {.name = without_prefix(span_of(name))};
+    const struct xml_element element = {.name = local_name(name)};
     xml->depth--;
+    xml->closings += xml->depth <= xml->least_depth;
     if (xml->status == CULPRIT_OK && xml->handlers->end)
         note(xml, xml->handlers->end(xml->reader, &element, xml->error));
 }
@@ -116,6 +137,18 @@ static void on_entity(void *data, const char *name, int is_parameter, const char
                              name));
 }
 
+static void on_cdata_edge(void *data)
+{
+    ((struct xml *)data)->is_in_cdata ^= true;
+}
+
+static void on_doctype(void *data, const char *name, const char *system, const char *public,
+                       int has_subset)
+{
+    (void)name, (void)system, (void)public;
+    ((struct xml *)data)->has_own_dtd = has_subset;
+}
+
 static culprit_status fail_to_parse(const struct xml *xml)
 {
     const enum XML_Error code = XML_GetErrorCode(xml->parser);
@@ -137,9 +170,106 @@ static bool declares_other_encoding(struct span head)
            !span_contains(declaration, "utf-");
 }
 
+static culprit_status blame(const struct xml *xml, const struct stream *stream)
+{
+    if (xml->status != CULPRIT_OK)
+        error_prefix(xml->error, "%s:%lu", stream->file->path, xml->failed_line);
+    return xml->status;
+}
+
+static void parse_piece(struct xml *xml, struct span bytes, bool is_last)
+{
+    xml->progressed = false;
+    const bool parsed =
+        XML_Parse(xml->parser, bytes.data, (int)bytes.size, is_last) == XML_STATUS_OK;
+    xml->parsed_bytes += bytes.size;
+    xml->stalled_bytes = xml->progressed ? 0 : xml->stalled_bytes + bytes.size;
+    if (!parsed && xml->status == CULPRIT_OK)
+        note(xml, fail_to_parse(xml));
+    else if (xml->stalled_bytes > TOKEN_BYTES_MAX)
+        note(xml, fail_limit(xml->error, "a tag is longer than the limit of %zu bytes",
+                             TOKEN_BYTES_MAX));
+}
+
+/* Only there does an element mean the same wherever it is. A DTD can give it more attributes. */
+static bool is_between_tags(const struct xml *xml)
+{
+    return xml->depth && !xml->is_in_cdata && !xml->has_own_dtd &&
+           (uint64_t)XML_GetCurrentByteIndex(xml->parser) == xml->parsed_bytes;
+}
+
+/* The shortcut's element that starts here, or NULL. */
+static const char *element_at(const struct xml *xml, struct span bytes)
+{
+    for (const char *const *name = xml->handlers->shortcut->elements; *name; name++) {
+        struct span rest = span_from(bytes, 1);
+        if (span_skip_prefix(&rest, *name) && span_starts_with(rest, " "))
+            return *name;
+    }
+    return NULL;
+}
+
+/* The stream is at a tag. Sets *is_taken if this has dealt with all of its element. */
+static culprit_status take_element(bool *is_taken, struct xml *xml, struct stream *stream,
+                                   const char *name)
+{
+    const struct xml_shortcut *shortcut = xml->handlers->shortcut;
+    char closing[ELEMENT_NAME_MAX + sizeof "</>"] = "</";
+    memcpy(mempcpy(closing + 2, name, strlen(name)), ">", 2);
+    struct span bytes;
+    TRY(stream_peek_through(stream, ">", RECORD_BYTES_MAX, &bytes, xml->error));
+    if (!span_ends_with(bytes, "/>"))
+        TRY(stream_peek_through(stream, closing, RECORD_BYTES_MAX, &bytes, xml->error));
+    *is_taken = bytes.size;
+    if (!*is_taken)
+        return CULPRIT_OK;
+    stream_skip(stream, bytes.size);
+
+    bool is_known = false;
+    uint64_t line_breaks = 0;
+    note(xml, shortcut->recall(xml->reader, bytes, xml->depth, &is_known, &line_breaks));
+    xml->skipped_lines += line_breaks;
+    if (is_known || xml->status != CULPRIT_OK)
+        return CULPRIT_OK;
+    const uint64_t first_line = XML_GetCurrentLineNumber(xml->parser);
+    xml->least_depth = xml->depth;
+    xml->closings = 0;
+    parse_piece(xml, bytes, false);
+    if (xml->status == CULPRIT_OK && xml->closings == 1 && xml->depth == xml->least_depth &&
+        is_between_tags(xml))
+        shortcut->remember(xml->reader, XML_GetCurrentLineNumber(xml->parser) - first_line);
+    return CULPRIT_OK;
+}
+
+/* Gives the parser all but the elements that the reader knows. It may stop early. */
+static culprit_status parse_with_shortcut(struct xml *xml, struct stream *stream)
+{
+    for (bool goes_on = true; goes_on && xml->status == CULPRIT_OK;) {
+        struct span bytes;
+        TRY(stream_peek(stream, ELEMENT_NAME_MAX + 2, &bytes, xml->error));
+        const char *name = span_starts_with(bytes, "<") ? element_at(xml, bytes) : NULL;
+        if (!bytes.size || (name && !is_between_tags(xml)))
+            break;
+        if (name) {
+            TRY(take_element(&goes_on, xml, stream, name));
+            continue;
+        }
+        /* A tag that is cut off by the end of these bytes is simply parsed. */
+        const char *end = bytes.data + bytes.size, *next = bytes.data;
+        while ((next = memchr(next + 1, '<', (size_t)(end - next - 1))) &&
+               !element_at(xml, span_from(bytes, (size_t)(next - bytes.data))))
+            continue;
+        bytes.size = (size_t)((next ? next : end) - bytes.data);
+        stream_skip(stream, bytes.size);
+        parse_piece(xml, bytes, false);
+    }
+    return blame(xml, stream);
+}
+
 static culprit_status parse(struct xml *xml, struct stream *stream, bool is_utf8)
 {
-    uint64_t stalled = 0;
+    if (xml->handlers->shortcut && is_utf8)
+        TRY(parse_with_shortcut(xml, stream));
     SCOPED(control_filter_release) struct control_filter filter = {.is_utf8 = is_utf8};
     for (bool is_last = false; !is_last;) {
         struct span bytes;
@@ -147,19 +277,8 @@ static culprit_status parse(struct xml *xml, struct stream *stream, bool is_utf8
         is_last = !bytes.size;
         if (xml->handlers->allows_controls)
             TRY(control_filter_apply(&filter, &bytes, xml->error));
-        xml->progressed = false;
-        const bool parsed =
-            XML_Parse(xml->parser, bytes.data, (int)bytes.size, is_last) == XML_STATUS_OK;
-        stalled = xml->progressed ? 0 : stalled + bytes.size;
-        if (!parsed && xml->status == CULPRIT_OK)
-            note(xml, fail_to_parse(xml));
-        else if (stalled > TOKEN_BYTES_MAX)
-            note(xml, fail_limit(xml->error, "a tag is longer than the limit of %zu bytes",
-                                 TOKEN_BYTES_MAX));
-        if (xml->status != CULPRIT_OK) {
-            error_prefix(xml->error, "%s:%lu", stream->file->path, xml->failed_line);
-            return xml->status;
-        }
+        parse_piece(xml, bytes, is_last);
+        TRY(blame(xml, stream));
     }
     return CULPRIT_OK;
 }
@@ -179,6 +298,8 @@ culprit_status xml_read(struct stream *stream, const struct xml_handlers *handle
     XML_SetElementHandler(xml.parser, on_start, on_end);
     XML_SetCharacterDataHandler(xml.parser, on_text);
     XML_SetEntityDeclHandler(xml.parser, on_entity);
+    XML_SetCdataSectionHandler(xml.parser, on_cdata_edge, on_cdata_edge);
+    XML_SetStartDoctypeDeclHandler(xml.parser, on_doctype);
     /* A declaration must come first, but editors and scripts leave blank lines before it. */
     while (head.size && is_space(head.data[0])) {
         head = span_from(head, 1);

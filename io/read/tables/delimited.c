@@ -85,11 +85,42 @@ static culprit_status read_quoted(struct delimited *table, struct span *rest, cu
     }
 }
 
+/* Takes the cells at the front that are one digit each, as most of a matrix's are. */
+static bool take_digit_cells(struct delimited *table, struct span *rest)
+{
+    const char separator = table->separator;
+    size_t size = 0;
+    while (size + 2 < rest->size && is_digit(rest->data[size]) && rest->data[size + 1] == separator)
+        size += 2;
+    if (!size || is_digit(separator))
+        return true;
+    struct names *cells = &table->cells;
+    char *text = buffer_reserve(&cells->text, size);
+    if (!text || !vector_reserve(&cells->starts, cells->starts.count + size / 2))
+        return false;
+    size_t *starts = cells->starts.items + cells->starts.count;
+    const size_t first = cells->text.size;
+    const char *digits = rest->data;
+    for (size_t i = 0; i < size / 2; i++) {
+        text[2 * i] = digits[2 * i];
+        text[2 * i + 1] = '\0';
+    }
+    for (size_t i = 0; i < size / 2; i++)
+        starts[i] = first + 2 * i;
+    cells->text.size += size;
+    cells->starts.count += size / 2;
+    table->width += size / 2;
+    *rest = span_from(*rest, size);
+    return true;
+}
+
 static culprit_status split_row(struct delimited *table, struct span rest, culprit_error *error)
 {
     size_t empty_cells = 0;
     table->width = 0;
     for (bool more = true; more; table->width++) {
+        if (!empty_cells)
+            TRY_MEMORY(take_digit_cells(table, &rest), error);
         while (rest.size && is_space(rest.data[0]) &&
                !(rest.data[0] == '\t' && table->separator == '\t'))
             rest = span_from(rest, 1);
