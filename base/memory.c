@@ -41,6 +41,18 @@ void *allocate_aligned(size_t bytes)
     return block;
 }
 
+void expect_writes(void *start, size_t bytes)
+{
+    enum {
+        PAGE = 4096,
+        WORTH_A_CALL = 8 * PAGE,
+        POPULATE_WRITE = 23 /* Linux 5.14's, or refused */
+    };
+    const size_t skipped = -(uintptr_t)start % PAGE;
+    if (bytes >= WORTH_A_CALL)
+        madvise((char *)start + skipped, (bytes - skipped) / PAGE * PAGE, POPULATE_WRITE);
+}
+
 bool grow_array(void *items_variable, size_t *capacity, size_t needed, size_t size)
 {
     const size_t count = MAX(needed, *capacity + *capacity / 2 + 8);

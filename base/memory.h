@@ -66,6 +66,10 @@ MUST_CHECK void *allocate_copy(const void *items, size_t count, size_t size);
 /* For hot arrays. They start on a cache line unless small, and large ones ask for huge pages. */
 MUST_CHECK void *allocate_aligned(size_t bytes);
 
+/* Says that these bytes are about to be written. The system then maps their pages in one go, which
+ * takes a third of the time that a fault for each does. */
+void expect_writes(void *start, size_t bytes);
+
 /* A growable array. It starts as {0}; free(vector.items) ends it. */
 #define VECTOR(type)                                          \
     struct {                                                  \

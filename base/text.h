@@ -104,6 +104,27 @@ static inline struct span span_trim(struct span span)
 bool span_is_caseless(struct span span, const char *text);
 bool span_contains(struct span span, const char *text);
 
+/* Whether it has any of four characters. It looks at sixteen bytes at a time, since most of a real
+ * input or ranking is long names that have none. */
+static inline bool span_has_any(struct span text, const char set[static 4])
+{
+    typedef char block __attribute__((vector_size(16)));
+    block marks = {0};
+    for (size_t at = 0; at < text.size; at += sizeof(block)) {
+        block bytes = {0};
+        /* The last block overlaps the one before it. */
+        if (text.size >= sizeof bytes)
+            memcpy(&bytes, text.data + MIN(at, text.size - sizeof bytes), sizeof bytes);
+        else
+            memcpy(&bytes, text.data, text.size);
+        marks |=
+            (block)((bytes == set[0]) | (bytes == set[1]) | (bytes == set[2]) | (bytes == set[3]));
+    }
+    uint64_t halves[2];
+    memcpy(halves, &marks, sizeof halves);
+    return halves[0] | halves[1];
+}
+
 /* Split at the first or last separator. Without one they return false and change nothing. */
 bool span_split(struct span span, char separator, struct span *before, struct span *after);
 bool span_split_last(struct span span, char separator, struct span *before, struct span *after);

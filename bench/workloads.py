@@ -1,5 +1,6 @@
 """The benchmarks' inputs, and numpy's answers for them. Text is generated once and kept."""
 import csv
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -28,6 +29,42 @@ class Workloads:
         for i in range(versions):
             if not (folder / f"v{i}").exists():
                 (folder / f"v{i}").symlink_to(self.text(tests, components, 1 + i % different))
+        return folder
+
+    def family(self, versions: int, tests: int, components: int) -> Path:
+        """Versions of one program. In each, 3% of the tests take other branches, and some fail."""
+        folder = self.folder / f"family/{versions}x{tests}x{components}"
+        if (folder / f"v{versions - 1}/ochiai.csv").exists():
+            return folder
+        original = self.text(tests, components)
+        text = np.fromfile(original / "matrix", np.uint8).reshape(tests, -1)
+        text[:, -2] = ord("+")
+        names = (original / "spectra").read_text().split()
+        runs = (text[:, :-2:2] == ord("1")).sum(0, dtype=np.int64)
+        for i in range(versions):
+            rng = np.random.default_rng(i)
+            changed = rng.choice(tests, tests * 3 // 100, replace=False)
+            rows = text[changed]
+            fault = int(rng.integers(components))
+            for row in rows:
+                for start in rng.integers(components - 10, size=30):
+                    row[2 * start : 2 * (start + rng.integers(1, 10)) : 2] ^= 1
+            rows[:, 2 * fault] = ord("1")
+            rows[::3, -2] = ord("-")
+            version = folder / f"v{i}"
+            version.mkdir(parents=True, exist_ok=True)
+            whole = text.copy()
+            whole[changed] = rows
+            subprocess.run(
+                ["zstd", "-1qfo", version / "matrix.zst"], input=whole.tobytes(), check=True
+            )
+            shutil.copy(original / "spectra", version)
+            (version / "faults").write_text(names[fault] + "\n")
+            ran, ran_before = (cells[:, :-2:2] == ord("1") for cells in (rows, text[changed]))
+            ef, ran_by = ran[::3].sum(0), runs + ran.sum(0) - ran_before.sum(0)
+            scores = ef / np.sqrt(len(ran[::3]) * np.maximum(ran_by, 1))
+            lines = (f"{name},{score!r}\n" for name, score in zip(names, scores.tolist()))
+            (version / "ochiai.csv").write_text("".join(lines))
         return folder
 
     def store(self, source: Path) -> Path:

@@ -14,7 +14,8 @@ static const struct column columns[] = {
 
 enum {
     USUAL_TOP = 20,
-    ROW_BYTES_GUESS = 100,
+    ROW_BYTES_GUESS = 100, /* besides the name */
+    ROW_BYTES_MIN = 36,
     SOURCE_SHOWN_MAX = 200,
     TESTS_NAMED_FOR_PEOPLE = 3,
 };
@@ -99,8 +100,11 @@ static culprit_status list_suspects(struct piece *piece, const struct rank_job *
     struct rows *rows = &piece->rows;
     const size_t listed = count_listed(ranking, job->top);
     const size_t name_bytes = spectrum->component_names.text.size / MAX(spectrum->components, 1);
-    if (job->sink.output.path)
-        TRY_MEMORY(buffer_reserve(&piece->text, listed * (ROW_BYTES_GUESS + name_bytes)), error);
+    if (job->sink.output.path) {
+        char *text = buffer_reserve(&piece->text, listed * (ROW_BYTES_GUESS + name_bytes));
+        TRY_MEMORY(text, error);
+        expect_writes(text, listed * (ROW_BYTES_MIN + name_bytes));
+    }
     for (size_t position = 0; position < listed; position++) {
         const struct ranked suspect = ranking->order[position];
         const uint32_t class =

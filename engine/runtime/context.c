@@ -1,6 +1,7 @@
 #include "engine/runtime/context.h"
 
 #include "engine/runtime/forks.h"
+#include "engine/runtime/parallel.h"
 #include "engine/spectrum/limits.h"
 
 #include <omp.h>
@@ -26,8 +27,11 @@ static void fit_to_hardware(culprit_context *context)
         context->threads = MIN(MIN(threads, (unsigned)omp_get_thread_limit()), THREADS_MAX);
     }
     /* A team that leaves cores idle may have neighbours, and the scheduler knows them better. */
-    if (context->options.pin_threads && context->threads > 1 && context->threads == hardware->cores)
+    if (context->options.pin_threads && context->threads > 1 &&
+        context->threads == hardware->cores) {
+        parallel_start_threads(context);
         context->pinned = hardware_pin(hardware, context->threads);
+    }
     context->forks_when_pinned = fork_count();
 }
 

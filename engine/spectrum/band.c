@@ -62,6 +62,17 @@ culprit_status bands_begin(culprit_spectrum *spectrum, culprit_error *error)
     return CULPRIT_OK;
 }
 
+/* Most real versions have so few rows that calling memcmp would take longer than comparing. */
+static bool are_equal(const uint64_t *a, const uint64_t *b, size_t words)
+{
+    if (words > 4)
+        return memcmp(a, b, words * sizeof *a) == 0;
+    uint64_t differences = 0;
+    for (size_t w = 0; w < words; w++)
+        differences |= a[w] ^ b[w];
+    return !differences;
+}
+
 /* Drops each column that repeats the one before, and marks the others. Returns how many remain. */
 static size_t fold(uint64_t *columns, size_t count, size_t words, uint64_t *bitmap)
 {
@@ -70,7 +81,7 @@ static size_t fold(uint64_t *columns, size_t count, size_t words, uint64_t *bitm
     size_t kept = 0;
     for (size_t c = 0; c < count; c++) {
         const uint64_t *column = columns + c * words;
-        if (kept && memcmp(column, columns + (kept - 1) * words, bytes) == 0)
+        if (kept && are_equal(column, columns + (kept - 1) * words, words))
             continue;
         if (kept != c)
             memcpy(columns + kept * words, column, bytes);

@@ -86,6 +86,7 @@ static culprit_status add_slots(culprit_builder *builder, size_t needed, culprit
                error);
     char *slab = allocate_aligned(count * builder->row_pitch);
     TRY_MEMORY(slab, error);
+    expect_writes(slab, needed * builder->row_pitch);
     builder->slabs.items[builder->slabs.count++] = slab;
     builder->slot_count += count;
     for (size_t i = count; i-- > 0;)

@@ -142,20 +142,35 @@ static int compare_runs(const void *left, const void *right)
     return a->cost != b->cost ? COMPARE(b->cost, a->cost) : COMPARE(a->first, b->first);
 }
 
+/* Whether it would hold up the end of the window if one thread had it. The small versions can keep
+ * the other threads busy meanwhile, and that needs no waiting for each other. */
+static bool needs_all_threads(const struct window *window, const struct entry *entry,
+                              uint64_t small_cost)
+{
+    const culprit_context *context = window->corpus->context;
+    const uint64_t threads = context->threads;
+    const bool is_divisible = entry->store || entry->origin->is_divisible;
+    const bool is_large =
+        entry->cost > window->cost / (2 * threads) && entry->cost * (threads - 1) > small_cost;
+    return window->count == 1 ||
+           (is_divisible && entry->cost > 4 * COST_WORTH_THREADS &&
+            (is_large || reading_bytes(entry) > context_share(context) / threads));
+}
+
 static culprit_status produce_window(struct window *window, culprit_error *error)
 {
     culprit_context *context = window->corpus->context;
     const uint64_t threads = context->threads, total = window->total_cost;
     uint64_t undealt = window->cost;
     size_t runs = 0;
-    uint64_t largest_bytes = 1;
+    uint64_t largest_bytes = 1, small_cost = 0;
+    for (size_t position = 0; position < window->count; position++)
+        if (entry_at(window, position)->cost <= window->cost / (2 * threads))
+            small_cost += entry_at(window, position)->cost;
     for (size_t position = 0; position < window->count; position++) {
         const struct entry *entry = entry_at(window, position);
         undealt -= entry->cost;
-        const bool divisible = entry->store || entry->origin->is_divisible;
-        if (window->count == 1 || (divisible && entry->cost > 4 * COST_WORTH_THREADS &&
-                                   (entry->cost > window->cost / (2 * threads) ||
-                                    reading_bytes(entry) > context_share(context) / threads))) {
+        if (needs_all_threads(window, entry, small_cost)) {
             job_begin_stage((double)window->finished_cost / (double)total,
                             (double)entry->cost / (double)total);
             produce(window, position);
@@ -163,7 +178,7 @@ static culprit_status produce_window(struct window *window, culprit_error *error
         }
         /* Runs shrink as the work runs out: long ones share pages, and short ones even out the end.
          */
-        if (!runs ||
+        if (!runs || entry->cost > window->cost / (2 * threads) ||
             window->runs[runs - 1].cost >= MAX(undealt / (4 * threads), COST_WORTH_THREADS))
             window->runs[runs++] = (struct run){.first = position};
         window->runs[runs - 1].end = position + 1;

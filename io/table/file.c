@@ -10,6 +10,7 @@
 
 #define HELD_BYTES_MAX (16 * MIB)
 #define WRITE_BYTES_MIN (64 * KIB)
+#define PIECE_BYTES_MIN (16 * KIB)
 
 /* The name of an open descriptor counts too, even if that leads to a file. */
 static bool is_pipe_or_device(const char *path)
@@ -45,6 +46,9 @@ void table_file_release(struct table_file *file)
 {
     if (file->path)
         publication_release(&file->publication);
+    for (size_t i = 0; i < file->pieces.count; i++)
+        buffer_release(&file->pieces.items[i]);
+    free(file->pieces.items);
     buffer_release(&file->pending);
 }
 
@@ -70,6 +74,11 @@ static culprit_status write_pending(struct table_file *file, culprit_error *erro
 {
     if (!file->has_started)
         TRY(start(file, error));
+    for (size_t i = 0; i < file->pieces.count; i++) {
+        TRY(write_out(file->descriptor, file->path, &file->pieces.items[i], error));
+        buffer_release(&file->pieces.items[i]);
+    }
+    file->pieces.count = file->piece_bytes = 0;
     return write_out(file->descriptor, file->path, &file->pending, error);
 }
 
@@ -77,7 +86,8 @@ static culprit_status write_pending(struct table_file *file, culprit_error *erro
 static bool is_worth_writing(const struct table_file *file, size_t more)
 {
     const bool can_be_withheld = !file->publication.partial_path && !file->has_started;
-    return file->pending.size + more > (can_be_withheld ? HELD_BYTES_MAX : WRITE_BYTES_MIN);
+    return file->piece_bytes + file->pending.size + more >
+           (can_be_withheld ? HELD_BYTES_MAX : WRITE_BYTES_MIN);
 }
 
 culprit_status table_file_append(struct table_file *file, struct buffer *text, culprit_error *error)
@@ -92,6 +102,11 @@ culprit_status table_file_append(struct table_file *file, struct buffer *text, c
     if (!style_is_for_people(&file->style) && is_worth_writing(file, text->size)) {
         TRY(write_pending(file, error));
         return write_out(file->descriptor, file->path, text, error);
+    }
+    if (file->pending.size && text->size >= PIECE_BYTES_MIN && !style_is_for_people(&file->style)) {
+        TRY_MEMORY(vector_push(&file->pieces, file->pending), error);
+        file->piece_bytes += file->pending.size;
+        file->pending = (struct buffer){0};
     }
     if (file->pending.size) {
         buffer_append(&file->pending, text->data, text->size);

@@ -12,7 +12,11 @@ struct table_file {
     struct publication publication;
     int descriptor;
     bool has_rows, has_started;
-    struct buffer pending;
+
+    /* The text that waits. Long pieces stay as they came, since a copy would need fresh memory. */
+    VECTOR(struct buffer) pieces;
+    size_t piece_bytes;
+    struct buffer pending; /* it follows those */
 };
 
 /* "-" is the standard output. A file is replaced only by table_file_finish(). */

@@ -20,28 +20,9 @@ static void put_cell(struct buffer *out, struct span text, bool quoted)
         buffer_append_char(out, '"');
 }
 
-/* Sixteen bytes at a time: a ranking is mostly long names, none of which needs quotes. */
-static bool needs_quotes(struct span text)
-{
-    typedef char block __attribute__((vector_size(16)));
-    block marks = {0};
-    for (size_t at = 0; at < text.size; at += sizeof(block)) {
-        block bytes = {0};
-        /* The last block overlaps the one before it. */
-        if (text.size >= sizeof bytes)
-            memcpy(&bytes, text.data + MIN(at, text.size - sizeof bytes), sizeof bytes);
-        else
-            memcpy(&bytes, text.data, text.size);
-        marks |= (block)((bytes == ',') | (bytes == '"') | (bytes == '\n') | (bytes == '\r'));
-    }
-    uint64_t halves[2];
-    memcpy(halves, &marks, sizeof halves);
-    return halves[0] | halves[1];
-}
-
 void escape_for_csv(struct buffer *out, struct span text)
 {
-    put_cell(out, text, needs_quotes(text));
+    put_cell(out, text, span_has_any(text, ",\"\n\r"));
 }
 
 void escape_for_sheet(struct buffer *out, struct span text)

@@ -64,7 +64,7 @@ static culprit_status sort_all(struct assembly *assembly, const struct coverage 
 {
     const size_t sources = coverage->sources.spellings.count;
     const struct spelling *spellings = coverage->sources.spellings.items;
-    assembly->site_count = names_count(&coverage->sites.names);
+    assembly->site_count = coverage->sites.list.count;
     assembly->function_count = names_count(&coverage->functions.names);
     assembly->sources = allocate(sources, sizeof *assembly->sources);
     assembly->sites = allocate(assembly->site_count, sizeof *assembly->sites);
@@ -80,7 +80,7 @@ static culprit_status sort_all(struct assembly *assembly, const struct coverage 
 
     for (uint32_t i = 0; i < assembly->site_count; i++) {
         struct placed_site *placed = &assembly->sites[i];
-        memcpy(&placed->site, names_at(&coverage->sites.names, i), sizeof placed->site);
+        placed->site = coverage->sites.list.items[i];
         placed->site.source = positions[placed->site.source];
         placed->number = i;
     }

@@ -56,7 +56,7 @@ culprit_status coverage_check_join(const struct coverage *coverage, culprit_erro
                 origin->name, matches->first, matches->last,
                 names_at(&coverage->verdicts.names.names, test));
     }
-    if (!names_count(&coverage->sites.names))
+    if (!coverage->sites.list.count)
         return fail_input(
             error, "%s: no line of code is in it; check that the program was built with coverage",
             origin->file->path);
@@ -71,7 +71,7 @@ static culprit_status check_lines_are_shared(struct coverage *coverage, culprit_
     if (!explanation || coverage->verdicts.outcomes.count < 2)
         return CULPRIT_OK;
     SCOPED_FREE uint64_t *seen =
-        allocate_zeroed(words_for(names_count(&coverage->sites.names)), sizeof *seen);
+        allocate_zeroed(words_for(coverage->sites.list.count), sizeof *seen);
     TRY_MEMORY(seen, error);
     bool failure_is_lost = false;
     for (size_t test = 0; test < coverage->verdicts.outcomes.count; test++) {

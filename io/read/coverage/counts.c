@@ -12,6 +12,10 @@ culprit_status parse_line_number(struct span text, uint32_t *out, culprit_error 
 
 uint32_t line_number_or_odd(struct span text)
 {
+    struct span rest = text;
+    uint32_t plain;
+    if (span_take_digits(&rest, &plain) && !rest.size)
+        return plain;
     uint64_t number;
     return span_to_number(span_trim(text), &number) && number < ODD_LINE ? (uint32_t)number
                                                                          : ODD_LINE;

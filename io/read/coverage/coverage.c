@@ -2,15 +2,14 @@
 
 #include "engine/spectrum/limits.h"
 
-culprit_status coverage_add_site(struct coverage *coverage, struct site site, uint64_t checksum,
-                                 uint32_t *out, culprit_error *error)
+culprit_status coverage_add_site(struct coverage *coverage, const struct site *site,
+                                 uint64_t checksum, uint32_t *out, culprit_error *error)
 {
-    *out =
-        name_set_add_after(&coverage->sites, *out, (struct span){(const char *)&site, sizeof site});
-    TRY_MEMORY(*out != NAME_NOT_FOUND, error);
+    *out = sites_add(&coverage->sites, site);
+    TRY_MEMORY(*out != NO_SITE, error);
     if (*out == coverage->checksums.count) {
         TRY_MEMORY(vector_push(&coverage->checksums, 0), error);
-        source_files_note_line(&coverage->sources, site.source, site.line);
+        source_files_note_line(&coverage->sources, site->source, site->line);
     }
     if (*out >= COMPONENTS_MAX)
         return fail_limit(error, "more than the limit of %u components", COMPONENTS_MAX);
@@ -19,7 +18,7 @@ culprit_status coverage_add_site(struct coverage *coverage, struct site site, ui
         return fail_input(error,
                           "the tests ran against different source: line %u of %s has two "
                           "checksums; collect all the coverage from one build, with absolute paths",
-                          site.line, names_at(&coverage->sources.keys.names, site.source));
+                          site->line, names_at(&coverage->sources.keys.names, site->source));
     *known |= checksum;
     return CULPRIT_OK;
 }
@@ -27,7 +26,7 @@ culprit_status coverage_add_site(struct coverage *coverage, struct site site, ui
 culprit_status coverage_grow_row(struct coverage *coverage, struct test_row *row,
                                  culprit_error *error)
 {
-    const size_t words = words_for(names_count(&coverage->sites.names));
+    const size_t words = words_for(coverage->sites.list.count);
     coverage->row_bytes += (words - row->count) * sizeof *row->items;
     if (coverage->row_bytes > MAX(coverage->reading->context->memory, 64 * MIB))
         return fail_limit(error,
@@ -43,16 +42,14 @@ culprit_status coverage_grow_row(struct coverage *coverage, struct test_row *row
 static culprit_status renumber_sites(struct coverage *coverage, uint32_t *numbers,
                                      culprit_error *error)
 {
-    SCOPED(name_set_release) struct name_set sites = coverage->sites;
+    SCOPED(sites_release) struct sites sites = coverage->sites;
     SCOPED_FREE uint64_t *checksums = TAKE(coverage->checksums.items);
-    coverage->sites = (struct name_set){0};
+    coverage->sites = (struct sites){0};
     coverage->checksums.count = coverage->checksums.capacity = 0;
-    for (size_t i = 0; i < names_count(&sites.names); i++) {
-        struct site site;
-        memcpy(&site, names_at(&sites.names, i), sizeof site);
+    for (size_t i = 0; i < sites.list.count; i++) {
+        struct site site = sites.list.items[i];
         site.source = coverage->sources.spellings.items[site.source].file;
-        numbers[i] = NAME_NOT_FOUND;
-        TRY(coverage_add_site(coverage, site, checksums[i], &numbers[i], error));
+        TRY(coverage_add_site(coverage, &site, checksums[i], &numbers[i], error));
     }
     return CULPRIT_OK;
 }
@@ -79,11 +76,11 @@ culprit_status coverage_join_sources(struct coverage *coverage, struct source_al
         any_joined |= sources->spellings.items[i].file != i;
     if (!any_joined)
         return CULPRIT_OK;
-    SCOPED_FREE uint32_t *numbers = allocate(names_count(&coverage->sites.names), sizeof *numbers);
+    SCOPED_FREE uint32_t *numbers = allocate(coverage->sites.list.count, sizeof *numbers);
     TRY_MEMORY(numbers, error);
     TRY(renumber_sites(coverage, numbers, error));
     for (size_t test = 0; test < coverage->verdicts.outcomes.count; test++)
-        renumber_row(&coverage->rows[test], numbers, names_count(&coverage->sites.names));
+        renumber_row(&coverage->rows[test], numbers, coverage->sites.list.count);
     return CULPRIT_OK;
 }
 
@@ -102,7 +99,7 @@ void coverage_release(struct coverage *coverage)
     verdicts_release(&coverage->verdicts);
     names_release(&coverage->part_names);
     source_files_release(&coverage->sources);
-    name_set_release(&coverage->sites);
+    sites_release(&coverage->sites);
     name_set_release(&coverage->functions);
     name_set_release(&coverage->unknown_tests);
     name_set_release(&coverage->warnings);

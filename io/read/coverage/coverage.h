@@ -3,17 +3,13 @@
 #pragma once
 
 #include "io/read/coverage/records.h"
+#include "io/read/coverage/sites.h"
 #include "io/read/oddities.h"
 #include "io/read/reading.h"
 #include "io/read/verdicts/verdicts.h"
 
 /* What a reader accepts with a warning. Each kind makes one warning, however often it occurs. */
 enum oddity { NEGATIVE_COUNT, ODD_FUNCTION, ODD_RECORD, BASELINE, ODDITY_KINDS };
-
-/* A line or a block of code, which will be a component. */
-struct site {
-    uint32_t source, line, column, end_line, end_column;
-};
 
 /* The first and last of some names in byte order, which does not depend on the threads. */
 struct name_range {
@@ -36,7 +32,7 @@ struct coverage {
     pthread_mutex_t lock; /* guards the rest */
     struct records records;
     struct source_files sources;
-    struct name_set sites; /* the bytes of each struct site */
+    struct sites sites;
     VECTOR(uint64_t) checksums;
     struct name_set functions; /* source, first and last as bytes, then the name */
     struct test_row *rows;     /* one for each verdict */
@@ -50,14 +46,23 @@ static inline void coverage_unlock(struct coverage **coverage)
     pthread_mutex_unlock(&(*coverage)->lock);
 }
 
+/* It is held for about a microsecond, and to sleep and wake takes far longer. */
+static inline void coverage_lock(struct coverage *coverage)
+{
+    enum { TRIES = 2000 };
+    for (int tries = 0; tries < TRIES; tries++)
+        if (pthread_mutex_trylock(&coverage->lock) == 0)
+            return;
+    pthread_mutex_lock(&coverage->lock);
+}
+
 /* Declares `name`, and holds its lock to the end of the scope. */
 #define LOCKED_COVERAGE(name, shared)                                      \
     SCOPED(coverage_unlock) struct coverage *name = (shared); /* NOLINT */ \
-    pthread_mutex_lock(&(name)->lock)
+    coverage_lock(name)
 
-/* Gives a site its number, new or old, and refuses a checksum that differs from its last one.
- * *out starts as the site that came before it, or NAME_NOT_FOUND. */
-MUST_CHECK culprit_status coverage_add_site(struct coverage *coverage, struct site site,
+/* Gives a site its number, new or old, and refuses a checksum that differs from its last one. */
+MUST_CHECK culprit_status coverage_add_site(struct coverage *coverage, const struct site *site,
                                             uint64_t checksum, uint32_t *out, culprit_error *error);
 
 /* Names the source files, and makes one site of those that differ only in their file's spelling. */

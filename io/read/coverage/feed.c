@@ -3,6 +3,8 @@
 #include "engine/spectrum/limits.h"
 
 #include <inttypes.h>
+
+#define XXH_INLINE_ALL /* a line's hash is then a few instructions */
 #include <xxhash.h>
 
 culprit_status feed_oddity(struct feed *feed, enum oddity kind, struct span text)
@@ -19,6 +21,12 @@ culprit_status feed_oddity(struct feed *feed, enum oddity kind, struct span text
 
 culprit_status feed_parse_count(struct feed *feed, struct span text, bool *ran)
 {
+    struct span rest = text;
+    uint32_t plain;
+    if (span_take_digits(&rest, &plain) && !rest.size) {
+        *ran = plain;
+        return CULPRIT_OK;
+    }
     TRY(parse_count(text, ran, feed->error));
     text = span_trim(text);
     if (*ran && text.data[0] == '-')
@@ -45,17 +53,12 @@ culprit_status feed_counted_line(struct feed *feed, struct span number, struct s
                                  uint64_t checksum)
 {
     struct noted_line line = {.checksum = checksum};
-    uint32_t hits;
-    struct span after_number = number, after_count = count;
-    if (span_take_digits(&after_number, &line.line) && span_take_digits(&after_count, &hits) &&
-        !after_number.size && !after_count.size) {
-        line.ran = hits;
-        return feed_line(feed, line);
-    }
     TRY(feed_parse_count(feed, count, &line.ran));
-    if (!line.ran && line_number_or_odd(number) == ODD_LINE)
+    line.line = line_number_or_odd(number);
+    if (line.line == ODD_LINE && !line.ran)
         return feed_oddity(feed, ODD_RECORD, number);
-    TRY(parse_line_number(number, &line.line, feed->error));
+    if (line.line == ODD_LINE)
+        TRY(parse_line_number(number, &line.line, feed->error));
     return feed_line(feed, line);
 }
 
@@ -77,10 +80,10 @@ culprit_status feed_function(struct feed *feed, struct span name, uint32_t first
 /* Gives the lines their sites, and gathers those that ran in feed->words. */
 static culprit_status commit_lines(struct feed *feed, uint32_t source)
 {
-    uint32_t site = NAME_NOT_FOUND;
-    struct site_word *word = NULL;
-    feed->words.count = 0;
-    TRY_MEMORY(vector_reserve(&feed->words, feed->lines.count), feed->error);
+    struct coverage *coverage = feed->coverage;
+    TRY_MEMORY(vector_reserve(&feed->words, feed->lines.count + 1), feed->error);
+    struct site_word *next_word = feed->words.items, word = {0};
+    uint32_t site = NO_SITE;
     for (size_t i = 0; i < feed->lines.count; i++) {
         const struct noted_line *line = &feed->lines.items[i];
         const struct site key = {.source = source,
@@ -88,37 +91,38 @@ static culprit_status commit_lines(struct feed *feed, uint32_t source)
                                  .column = line->column,
                                  .end_line = line->end_line,
                                  .end_column = line->end_column};
-        TRY(coverage_add_site(feed->coverage, key, line->checksum, &site, feed->error));
-        if (!word || word->index != site / 64) {
-            word = &feed->words.items[feed->words.count++];
-            *word = (struct site_word){.index = site / 64};
+        if (line->checksum || !sites_has_at(&coverage->sites, ++site, &key))
+            TRY(coverage_add_site(coverage, &key, line->checksum, &site, feed->error));
+        if (word.index != site / 64) {
+            *next_word = word;
+            next_word += word.bits != 0;
+            word = (struct site_word){.index = site / 64};
         }
-        word->bits |= (uint64_t)line->ran << site % 64;
+        word.bits |= (uint64_t)line->ran << site % 64;
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < feed->words.count; i++)
-        if (feed->words.items[i].bits)
-            feed->words.items[kept++] = feed->words.items[i];
-    feed->words.count = kept;
+    *next_word = word;
+    feed->words.count = (size_t)(next_word - feed->words.items) + (word.bits != 0);
     return CULPRIT_OK;
 }
 
 static culprit_status commit_functions(struct feed *feed, uint32_t source)
 {
     struct name_set *known = &feed->coverage->functions;
-    SCOPED_BUFFER(key);
+    struct buffer *key = &feed->function_key;
     uint32_t number = NAME_NOT_FOUND;
     for (size_t i = 0; i < feed->functions.count; i++) {
         const uint32_t span[] = {source, feed->functions.items[i].first,
                                  feed->functions.items[i].last};
         const struct span name = names_span(&feed->function_names, i);
-        key.size = 0;
-        buffer_append(&key, span, sizeof span);
-        buffer_append(&key, name.data, name.size);
-        TRY(check_name(&known->names, name, feed->error));
-        TRY_MEMORY(!key.failed, feed->error);
-        number = name_set_add_after(known, number, buffer_span(&key));
+        key->size = 0;
+        buffer_append(key, span, sizeof span);
+        buffer_append(key, name.data, name.size);
+        TRY_MEMORY(!key->failed, feed->error);
+        const size_t count = names_count(&known->names);
+        number = name_set_add_after(known, number, buffer_span(key));
         TRY_MEMORY(number != NAME_NOT_FOUND, feed->error);
+        if (number == count)
+            TRY(check_name(&known->names, name, feed->error));
     }
     return CULPRIT_OK;
 }
@@ -305,5 +309,6 @@ void feed_release(struct feed *feed)
     free(feed->functions.items);
     free(feed->repeats.items);
     free(feed->words.items);
+    buffer_release(&feed->function_key);
     names_release(&feed->function_names);
 }

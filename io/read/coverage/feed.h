@@ -42,6 +42,7 @@ struct feed {
     VECTOR(struct noted_line) lines;
     VECTOR(struct noted_function) functions;
     struct names function_names;
+    struct buffer function_key;
 
     const struct record *recalled;  /* it stands for the lines and functions, until the commit */
     VECTOR(struct repeat) repeats;  /* they wait, so that one locking serves many */

@@ -78,9 +78,15 @@ static culprit_status fail_database(struct feed *feed, sqlite3 *database)
 static culprit_status take_numbits(struct feed *feed, sqlite3_stmt *row)
 {
     const struct span bits = column(row, 2);
-    for (uint32_t line = 1; line < 8 * bits.size; line++)
-        if (bits.data[line / 8] >> line % 8 & 1)
+    for (size_t at = 0; at < bits.size; at += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, bits.data + at, MIN(sizeof word, bits.size - at));
+        /* There is no line 0. */
+        for (word &= UINT64_MAX - !at; word; word &= word - 1) {
+            const uint32_t line = (uint32_t)(8 * at) + (uint32_t)__builtin_ctzll(word);
             TRY(feed_line(feed, (struct noted_line){line, .ran = true}));
+        }
+    }
     return CULPRIT_OK;
 }
 

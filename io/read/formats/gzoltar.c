@@ -246,7 +246,8 @@ static culprit_status read_spectra(struct component_list *list, struct stream *s
             return CULPRIT_OK;
         if (first && take_spectra_header(list, name))
             continue;
-        TRY(restore_component(&name, list, stream, error));
+        if (span_has_any(name, SEPARATORS "\""))
+            TRY(restore_component(&name, list, stream, error));
         if (!name.size)
             continue;
         struct span ids = take_bug_ids(&name);

@@ -5,13 +5,15 @@
 
 struct statement {
     uint32_t line;
-    bool ran, has_count;
+    bool is_listed, ran, has_count;
 };
 
 struct istanbul {
     struct feed *feed;
-    struct name_set keys;
-    VECTOR(struct statement) statements;
+    struct name_set keys; /* of all the files, which number their statements alike */
+    uint32_t last_key;
+    VECTOR(struct statement) statements; /* of each key, in this file */
+    VECTOR(uint32_t) listed;             /* the keys that it has */
     struct buffer function;
     struct noted_function span;
 };
@@ -34,12 +36,18 @@ static culprit_status take_statement(void *data, const struct json_value *value,
                                      culprit_error *error)
 {
     struct istanbul *report = data;
-    TRY(check_name(&report->keys.names, key_at(value, 2), error));
-    const uint32_t number = name_set_add(&report->keys, key_at(value, 2));
+    const struct span key = key_at(value, 2);
+    const uint32_t number = report->last_key =
+        name_set_add_after(&report->keys, report->last_key, key);
     TRY_MEMORY(number != NAME_NOT_FOUND, error);
-    if (number == report->statements.count)
+    if (number == report->statements.count) {
+        TRY(check_name(&report->keys.names, key, error));
         TRY_MEMORY(vector_push(&report->statements, (struct statement){0}), error);
+    }
     struct statement *statement = &report->statements.items[number];
+    if (!statement->is_listed)
+        TRY_MEMORY(vector_push(&report->listed, number), error);
+    statement->is_listed = true;
     if (!span_is(key_at(value, 1), "s")) {
         statement->line = line_number_or_odd(value->text);
         return CULPRIT_OK;
@@ -94,10 +102,11 @@ static culprit_status end_file(void *data, const struct json_value *value, culpr
 {
     struct istanbul *report = data;
     struct feed *feed = report->feed;
-    for (size_t i = 0; i < report->statements.count; i++)
-        TRY(end_statement(report, i, json_key(value, 0), error));
-    report->statements.count = 0;
-    name_set_release(&report->keys);
+    for (size_t i = 0; i < report->listed.count; i++) {
+        TRY(end_statement(report, report->listed.items[i], json_key(value, 0), error));
+        report->statements.items[report->listed.items[i]] = (struct statement){0};
+    }
+    report->listed.count = 0;
     feed->context =
         (struct source_context){.signature = feed_hash_lines(feed), .signature_is_exact = true};
     return feed_commit_own(feed, json_key(value, 0));
@@ -123,6 +132,7 @@ static culprit_status read_istanbul(struct feed *feed)
     const culprit_status status = json_read(feed->stream, rules, &report, feed->error);
     name_set_release(&report.keys);
     free(report.statements.items);
+    free(report.listed.items);
     buffer_release(&report.function);
     return status;
 }

@@ -148,8 +148,6 @@ static culprit_status take_function(struct feed *feed, struct span fields)
 static culprit_status take_detail(struct lcov *lcov, struct span tag, struct span fields)
 {
     uint64_t total;
-    if (span_is(tag, "FN"))
-        return take_function(lcov->feed, fields);
     if (span_is(tag, "FNL")) {
         span_next_field(&fields, ',');
         lcov->first = line_number_or_odd(span_next_field(&fields, ','));
@@ -168,8 +166,8 @@ static culprit_status take_detail(struct lcov *lcov, struct span tag, struct spa
 
 static bool is_detail(struct span tag)
 {
-    static const char *const tags[] = {"BRDA", "FN", "FNDA", "FNL",  "FNA", "FNF", "FNH", "BRF",
-                                       "BRH",  "LF", "LH",   "MCDC", "MCF", "MCH", "VER", "BA"};
+    static const char *const tags[] = {"LF",   "LH", "FNL",  "FNA",  "FNF", "FNH", "BRF", "BRH",
+                                       "BRDA", "FN", "FNDA", "MCDC", "MCF", "MCH", "VER", "BA"};
     for (size_t i = 0; i < COUNT_OF(tags); i++)
         if (span_is(tag, tags[i]))
             return true;
@@ -252,19 +250,23 @@ static culprit_status take_line(struct lcov *lcov, struct span line)
     lcov->previous = OTHER_LINE;
     struct span tag = span_of(""), fields = span_of("");
     span_split(line, ':', &tag, &fields);
+    if (span_is(tag, "FN") && lcov->in_record) {
+        lcov->previous = UNUSED_LINE;
+        return take_function(feed, fields);
+    }
     if (span_is(tag, "DA")) {
         if (!lcov->in_record)
             return fail_input(feed->error, "DA comes before any SF; generate the file again");
         return take_line_data(feed, fields);
     }
-    if (is_detail(tag)) {
-        lcov->previous = UNUSED_LINE;
-        return lcov->in_record ? take_detail(lcov, tag, fields) : CULPRIT_OK;
-    }
     if (starts_record(line) || span_is(tag, "TN"))
         return take_name(lcov, fields, starts_record(line));
     if (span_is(line, "end_of_record"))
         return lcov->in_record ? end_record(lcov) : CULPRIT_OK;
+    if (is_detail(tag)) {
+        lcov->previous = UNUSED_LINE;
+        return lcov->in_record ? take_detail(lcov, tag, fields) : CULPRIT_OK;
+    }
     return take_stray_line(lcov, line, previous);
 }
 
@@ -334,22 +336,38 @@ static culprit_status skip_known_records(struct lcov *lcov)
     return CULPRIT_OK;
 }
 
+/* The commonest of the lines that is_detail() knows and take_detail() has no use for. */
+static bool skip_unused_line(struct span *rest)
+{
+    if (!span_starts_with(*rest, "BRDA:") && !span_starts_with(*rest, "FNDA:"))
+        return false;
+    size_t size = 0;
+    while (size < rest->size && rest->data[size] != '\n' && rest->data[size] != '\r')
+        size++;
+    *rest = span_from(*rest, size);
+    return true;
+}
+
 /* Takes the lines at hand that have the usual form, DA:12,3. Any other is left to take_line(). */
 static culprit_status take_plain_lines(struct lcov *lcov)
 {
     struct stream *stream = lcov->feed->stream;
-    for (;;) {
-        const struct span bytes = stream_at_hand(stream);
+    for (struct span bytes = stream_at_hand(stream);;) {
         struct span rest = bytes;
         uint32_t line, count;
-        if (!span_skip_prefix(&rest, "DA:") || !span_take_digits(&rest, &line) ||
-            !span_skip_prefix(&rest, ",") || !span_take_digits(&rest, &count) ||
-            !(span_skip_prefix(&rest, "\n") || span_skip_prefix(&rest, "\r\n")))
+        const bool is_data = span_skip_prefix(&rest, "DA:");
+        const bool is_plain = is_data ? span_take_digits(&rest, &line) &&
+                                            span_skip_prefix(&rest, ",") &&
+                                            span_take_digits(&rest, &count)
+                                      : skip_unused_line(&rest);
+        if (!is_plain || !(span_skip_prefix(&rest, "\n") || span_skip_prefix(&rest, "\r\n")))
             return CULPRIT_OK;
         stream_skip(stream, bytes.size - rest.size);
         stream->line++;
-        lcov->previous = OTHER_LINE;
-        TRY(feed_line(lcov->feed, (struct noted_line){.line = line, .ran = count}));
+        bytes = rest;
+        lcov->previous = is_data ? OTHER_LINE : UNUSED_LINE;
+        if (is_data)
+            TRY(feed_line(lcov->feed, (struct noted_line){.line = line, .ran = count}));
     }
 }
 

@@ -1,4 +1,5 @@
 /* TCM, as FLITSR writes it: the sections #tests, #uuts and #matrix. */
+#include "engine/runtime/parallel.h"
 #include "io/read/coverage/counts.h"
 #include "io/read/oddities.h"
 #include "io/read/reading.h"
@@ -116,19 +117,76 @@ static culprit_status read_lists(struct tcm *tcm, struct stream *stream, culprit
     return CULPRIT_OK;
 }
 
-/* Takes pairs for as long as they are plain numbers with single spaces. Returns the rest. */
-static struct span take_plain_pairs(uint64_t *bits, size_t components, struct span line)
+/* False unless the row is plain numbers with single spaces between, and no count is 0. */
+static bool take_plain_row(uint64_t *bits, size_t components, struct span rest)
 {
-    for (;;) {
-        struct span rest = line;
+    memset(bits, 0, words_for(components) * sizeof *bits);
+    while (rest.size) {
         uint32_t index, count;
         if (!span_take_digits(&rest, &index) || !span_skip_prefix(&rest, " ") ||
-            !span_take_digits(&rest, &count) || !span_skip_prefix(&rest, " ") || !count ||
-            index >= components)
-            return line;
+            !span_take_digits(&rest, &count) || !count || index >= components ||
+            (rest.size && !span_skip_prefix(&rest, " ")))
+            return false;
         bit_set(bits, index);
-        line = rest;
     }
+    return true;
+}
+
+enum { BATCH_ROWS_MAX = 1024 };
+
+struct batch {
+    const struct reading *reading;
+    const bool *failed;
+    struct draft *drafts;
+    struct span lines[BATCH_ROWS_MAX];
+    bool is_plain[BATCH_ROWS_MAX];
+    size_t count, rows_per_task;
+};
+
+static culprit_status parse_rows(void *data, size_t task, unsigned worker, culprit_error *error)
+{
+    (void)worker, (void)error;
+    struct batch *batch = data;
+    const size_t components = batch->reading->spectrum->components;
+    for (size_t i = task * batch->rows_per_task;
+         i < MIN((task + 1) * batch->rows_per_task, batch->count); i++) {
+        struct span line = batch->lines[i];
+        span_skip_suffix(&line, "\r");
+        batch->is_plain[i] = take_plain_row(batch->drafts[i].bits, components, line);
+        draft_seal(batch->reading->builder, &batch->drafts[i], batch->failed[i]);
+    }
+    return CULPRIT_OK;
+}
+
+/* Reads rows on all threads, up to the first that is not plain. */
+static culprit_status read_plain_rows(const struct tcm *tcm, const struct reading *reading,
+                                      struct stream *stream)
+{
+    enum { BATCH_BYTES = 512 * KIB, TASKS_PER_BATCH = 16 };
+    culprit_error *error = reading->error;
+    struct batch batch = {.reading = reading};
+    for (bool goes_on = true; goes_on && reading->spectrum->tests < tcm->failed.count;) {
+        const size_t done = reading->spectrum->tests;
+        struct span rest;
+        size_t lent, plain = 0;
+        TRY(stream_peek(stream, BATCH_BYTES + (size_t)20 * reading->spectrum->components, &rest,
+                        error));
+        for (batch.count = 0; batch.count < MIN(tcm->failed.count - done, BATCH_ROWS_MAX) &&
+                              span_split(rest, '\n', &batch.lines[batch.count], &rest);)
+            batch.count++;
+        TRY(builder_lend(reading->builder, batch.count, &batch.drafts, &lent, error));
+        batch.count = MIN(batch.count, lent);
+        batch.failed = tcm->failed.items + done;
+        batch.rows_per_task = batch.count / TASKS_PER_BATCH + 1;
+        TRY(parallel_run(reading->context, divide_up(batch.count, batch.rows_per_task), parse_rows,
+                         &batch, error));
+        for (; plain < batch.count && batch.is_plain[plain]; plain++)
+            stream_skip(stream, batch.lines[plain].size + 1);
+        stream->line += plain;
+        TRY(stream_blame(stream, builder_commit(reading->builder, plain, error), error));
+        goes_on = plain && plain == batch.count;
+    }
+    return CULPRIT_OK;
 }
 
 static culprit_status take_row(struct tcm *tcm, const struct reading *reading, struct span line,
@@ -136,7 +194,6 @@ static culprit_status take_row(struct tcm *tcm, const struct reading *reading, s
 {
     struct draft *draft;
     TRY(builder_lend_blank(reading->builder, &draft, reading->error));
-    line = take_plain_pairs(draft->bits, reading->spectrum->components, line);
     for (struct span word; (word = next_word(&line)).size;) {
         const struct span count = next_word(&line);
         uint64_t index;
@@ -175,8 +232,9 @@ static culprit_status read_tcm(struct reading *reading)
     tcm.faults = (struct faults){0};
 
     /* Here a blank line is a test that ran nothing. */
+    TRY(read_plain_rows(&tcm, reading, stream));
     struct span line;
-    for (size_t test = 0; test < tcm.failed.count; test++) {
+    for (size_t test = spectrum->tests; test < tcm.failed.count; test++) {
         TRY(stream_line(stream, LINE_BYTES_MAX + (size_t)20 * spectrum->components, &line, error));
         if (!line.data)
             return fail_line(stream, error,

@@ -12,7 +12,8 @@ enum { RULES_MAX = 32, PATH_PARTS_MAX = 8 };
 /* An open object or array. */
 struct level {
     size_t index;
-    struct buffer key;
+    struct span key; /* in a rule's path, or else in `copied_key` */
+    struct buffer copied_key;
     uint32_t rules;       /* those whose paths lead here */
     uint32_t inner_rules; /* those that also match the current member */
 };
@@ -21,6 +22,7 @@ struct json {
     const struct json_rule *rules;
     struct span parts[RULES_MAX][PATH_PARTS_MAX];
     uint32_t ending_at[PATH_PARTS_MAX + 1], all_rules;
+    uint32_t wild_at[PATH_PARTS_MAX]; /* the rules that have * as that part */
     struct level levels[NESTING_MAX];
     size_t depth;
     bool progressed;
@@ -34,22 +36,40 @@ static void compile_rules(struct json *json)
 {
     for (size_t i = 0; json->rules[i].path; i++) {
         size_t count = 0;
-        for (struct span rest = span_of(json->rules[i].path); rest.size;)
-            json->parts[i][count++] = span_next_field(&rest, ' ');
+        for (struct span rest = span_of(json->rules[i].path); rest.size; count++) {
+            json->parts[i][count] = span_next_field(&rest, ' ');
+            json->wild_at[count] |= (uint32_t)span_is(json->parts[i][count], "*") << i;
+        }
         json->ending_at[count] |= 1u << i;
         json->all_rules |= 1u << i;
     }
 }
 
-static void enter_member(struct json *json, struct span key)
+/* Calling memcmp would take longer than comparing so few bytes. */
+static bool is_same_key(struct span a, struct span b)
 {
-    struct level *level = &json->levels[json->depth - 1];
-    level->inner_rules = 0;
-    for (uint32_t rules = level->rules; rules; rules &= rules - 1) {
-        const struct span part = json->parts[__builtin_ctz(rules)][json->depth - 1];
-        if (part.data[0] == '*' || span_equal(part, key))
+    if (a.size != b.size)
+        return false;
+    size_t same = 0;
+    while (same < a.size && a.data[same] == b.data[same])
+        same++;
+    return same == a.size;
+}
+
+/* False if the key is not one that a rule spells out. */
+static bool enter_member(struct json *json, struct level *level, struct span key)
+{
+    const size_t part = json->depth - 1;
+    const uint32_t wild = level->rules & json->wild_at[part];
+    level->inner_rules = wild;
+    for (uint32_t rules = level->rules ^ wild; rules; rules &= rules - 1) {
+        const struct span *wanted = &json->parts[__builtin_ctz(rules)][part];
+        if (is_same_key(*wanted, key)) {
             level->inner_rules |= rules & -rules;
+            level->key = *wanted;
+        }
     }
+    return level->inner_rules != wild;
 }
 
 /* The rules that match as far as the current value. */
@@ -63,13 +83,19 @@ static uint32_t rules_ending_here(const struct json *json)
     return json->depth <= PATH_PARTS_MAX ? current_rules(json) & json->ending_at[json->depth] : 0;
 }
 
-static int deliver(void *data, enum json_kind kind, struct span text)
+static void apply_rules(struct json *json, uint32_t rules, enum json_kind kind, struct span text)
+{
+    const struct json_value value = {.kind = kind, .text = text, .json = json};
+    for (; rules && !json->status && !json->is_probing; rules &= rules - 1)
+        json->status = json->rules[__builtin_ctz(rules)].take(json->reader, &value, json->error);
+}
+
+static inline int deliver(void *data, enum json_kind kind, struct span text)
 {
     struct json *json = data;
-    const struct json_value value = {.kind = kind, .text = text, .json = json};
-    uint32_t rules = json->is_probing ? 0 : rules_ending_here(json);
-    for (; rules && !json->status; rules &= rules - 1)
-        json->status = json->rules[__builtin_ctz(rules)].take(json->reader, &value, json->error);
+    const uint32_t rules = rules_ending_here(json);
+    if (rules)
+        apply_rules(json, rules, kind, text);
     if (json->depth)
         json->levels[json->depth - 1].index++;
     json->progressed = true;
@@ -100,15 +126,19 @@ static int on_key(void *data, const unsigned char *text, size_t size)
 {
     struct json *json = data;
     struct level *level = &json->levels[json->depth - 1];
-    enter_member(json, (struct span){(const char *)text, size});
+    if (!level->rules)
+        return true;
+    const bool is_spelled_out = enter_member(json, level, (struct span){(const char *)text, size});
     if (json->is_probing) {
         json->found = rules_ending_here(json);
         return !json->found;
     }
-    level->key.size = 0;
-    if (level->inner_rules)
-        buffer_append(&level->key, text, size);
-    if (level->key.failed)
+    if (is_spelled_out || !level->inner_rules)
+        return true;
+    level->copied_key.size = 0;
+    buffer_append(&level->copied_key, text, size);
+    level->key = buffer_span(&level->copied_key);
+    if (level->copied_key.failed)
         json->status = fail_memory(json->error);
     return json->status == CULPRIT_OK;
 }
@@ -122,9 +152,10 @@ static int on_open(void *data)
     }
     const uint32_t rules = current_rules(json) & ~rules_ending_here(json);
     struct level *level = &json->levels[json->depth++];
-    level->index = level->key.size = 0;
+    level->index = 0;
+    level->key = span_of("");
     level->rules = rules;
-    enter_member(json, span_of(""));
+    level->inner_rules = rules ? rules & json->wild_at[json->depth - 1] : 0;
     return true;
 }
 
@@ -136,8 +167,7 @@ static int on_end(void *data)
 
 struct span json_key(const struct json_value *value, size_t part)
 {
-    const struct buffer *key = &value->json->levels[part].key;
-    return buffer_span(key);
+    return value->json->levels[part].key;
 }
 
 size_t json_index(const struct json_value *value, size_t part)
@@ -223,8 +253,8 @@ bool json_could_be_coverage(struct span ending, struct span head)
 static uint64_t count_lines(struct span bytes)
 {
     uint64_t lines = 0;
-    for (size_t i = 0; i < bytes.size; i++)
-        lines += bytes.data[i] == '\n';
+    while (span_split(bytes, '\n', NULL, &bytes))
+        lines++;
     return lines;
 }
 
@@ -269,6 +299,6 @@ culprit_status json_read(struct stream *stream, const struct json_rule *rules, v
     const culprit_status status = parse(&json, parser, stream);
     yajl_free(parser);
     for (size_t i = 0; i < NESTING_MAX; i++)
-        buffer_release(&json.levels[i].key);
+        buffer_release(&json.levels[i].copied_key);
     return status;
 }

@@ -2,6 +2,7 @@
 
 #include "io/read/syntax/limits.h"
 #include "io/read/syntax/xml_controls.h"
+#include "io/read/syntax/xml_plain.h"
 
 #include <expat.h>
 
@@ -82,20 +83,24 @@ struct span xml_root(struct span head)
     return span_of("");
 }
 
+static uint64_t current_line(const struct xml *xml)
+{
+    return XML_GetCurrentLineNumber(xml->parser) + xml->skipped_lines;
+}
+
 static void note(struct xml *xml, culprit_status status)
 {
     xml->progressed = true;
     xml->status = status;
     if (status != CULPRIT_OK) {
-        xml->failed_line = XML_GetCurrentLineNumber(xml->parser) + xml->skipped_lines;
+        xml->failed_line = current_line(xml);
         XML_StopParser(xml->parser, XML_FALSE);
     }
 }
 
-static void on_start(void *data, const char *name, const char **attributes)
+static void start_element(struct xml *xml, struct span name, const char **attributes)
 {
-    struct xml *xml = data;
-    const struct xml_element element = {.name = local_name(name), .attributes = attributes};
+    const struct xml_element element = {.name = name, .attributes = attributes};
     if (xml->status != CULPRIT_OK)
         return;
     if (++xml->depth > NESTING_MAX)
@@ -105,14 +110,23 @@ static void on_start(void *data, const char *name, const char **attributes)
                                        : CULPRIT_OK);
 }
 
-static void on_end(void *data, const char *name)
+static void end_element(struct xml *xml, struct span name)
 {
-    struct xml *xml = data;
-    const struct xml_element element = {.name = local_name(name)};
+    const struct xml_element element = {.name = name};
     xml->depth--;
     xml->closings += xml->depth <= xml->least_depth;
     if (xml->status == CULPRIT_OK && xml->handlers->end)
         note(xml, xml->handlers->end(xml->reader, &element, xml->error));
+}
+
+static void on_start(void *xml, const char *name, const char **attributes)
+{
+    start_element(xml, local_name(name), attributes);
+}
+
+static void on_end(void *xml, const char *name)
+{
+    end_element(xml, local_name(name));
 }
 
 static void on_text(void *data, const char *text, int size)
@@ -198,10 +212,60 @@ static bool is_between_tags(const struct xml *xml)
            (uint64_t)XML_GetCurrentByteIndex(xml->parser) == xml->parsed_bytes;
 }
 
+static bool is_indentation(char c)
+{
+    return c == ' ' || c == '\t' || c == '\n';
+}
+
+/* Takes the plain tags at the front, and the white space between them. */
+static void take_plain_tags(struct xml *xml, struct span *bytes)
+{
+    struct plain_tag tag;
+    while (xml->status == CULPRIT_OK) {
+        size_t spaces = 0, line_breaks = 0;
+        for (; spaces < bytes->size && is_indentation(bytes->data[spaces]); spaces++)
+            line_breaks += bytes->data[spaces] == '\n';
+        struct span rest = span_from(*bytes, spaces);
+        if (!take_plain_tag(&tag, &rest))
+            return;
+        xml->skipped_lines += line_breaks;
+        if (spaces)
+            on_text(xml, bytes->data, (int)spaces);
+        start_element(xml, tag.name, tag.attributes);
+        end_element(xml, tag.name);
+        *bytes = rest;
+    }
+}
+
+/* Gives Expat all but the plain tags. */
+static void parse_stretch(struct xml *xml, struct span bytes)
+{
+    while (bytes.size && xml->status == CULPRIT_OK) {
+        if (is_between_tags(xml))
+            take_plain_tags(xml, &bytes);
+        else if (xml->depth)
+            break;
+        const char *end = bytes.data + bytes.size, *next = bytes.data;
+        for (struct plain_tag tag;
+             next < end && (next = memchr(next + 1, '<', (size_t)(end - next - 1)));)
+            if (take_plain_tag(&tag, &(struct span){next, (size_t)(end - next)}))
+                break;
+        const size_t size = (size_t)((next ? next : end) - bytes.data);
+        if (size && xml->status == CULPRIT_OK)
+            parse_piece(xml, span_before(bytes, size), false);
+        bytes = span_from(bytes, size);
+        if (!xml->depth)
+            break;
+    }
+    if (bytes.size && xml->status == CULPRIT_OK)
+        parse_piece(xml, bytes, false);
+}
+
 /* The shortcut's element that starts here, or NULL. */
 static const char *element_at(const struct xml *xml, struct span bytes)
 {
-    for (const char *const *name = xml->handlers->shortcut->elements; *name; name++) {
+    const struct xml_shortcut *shortcut = xml->handlers->shortcut;
+    for (const char *const *name = shortcut ? shortcut->elements : NULL; name && *name; name++) {
         struct span rest = span_from(bytes, 1);
         if (span_skip_prefix(&rest, *name) && span_starts_with(rest, " "))
             return *name;
@@ -231,22 +295,22 @@ static culprit_status take_element(bool *is_taken, struct xml *xml, struct strea
     xml->skipped_lines += line_breaks;
     if (is_known || xml->status != CULPRIT_OK)
         return CULPRIT_OK;
-    const uint64_t first_line = XML_GetCurrentLineNumber(xml->parser);
+    const uint64_t first_line = current_line(xml);
     xml->least_depth = xml->depth;
     xml->closings = 0;
-    parse_piece(xml, bytes, false);
+    parse_stretch(xml, bytes);
     if (xml->status == CULPRIT_OK && xml->closings == 1 && xml->depth == xml->least_depth &&
         is_between_tags(xml))
-        shortcut->remember(xml->reader, XML_GetCurrentLineNumber(xml->parser) - first_line);
+        shortcut->remember(xml->reader, current_line(xml) - first_line);
     return CULPRIT_OK;
 }
 
 /* Gives the parser all but the elements that the reader knows. It may stop early. */
-static culprit_status parse_with_shortcut(struct xml *xml, struct stream *stream)
+static culprit_status parse_with_shortcuts(struct xml *xml, struct stream *stream)
 {
     for (bool goes_on = true; goes_on && xml->status == CULPRIT_OK;) {
         struct span bytes;
-        TRY(stream_peek(stream, ELEMENT_NAME_MAX + 2, &bytes, xml->error));
+        TRY(stream_peek(stream, PLAIN_TAG_BYTES_MAX, &bytes, xml->error));
         const char *name = span_starts_with(bytes, "<") ? element_at(xml, bytes) : NULL;
         if (!bytes.size || (name && !is_between_tags(xml)))
             break;
@@ -254,22 +318,25 @@ static culprit_status parse_with_shortcut(struct xml *xml, struct stream *stream
             TRY(take_element(&goes_on, xml, stream, name));
             continue;
         }
-        /* A tag that is cut off by the end of these bytes is simply parsed. */
-        const char *end = bytes.data + bytes.size, *next = bytes.data;
-        while ((next = memchr(next + 1, '<', (size_t)(end - next - 1))) &&
-               !element_at(xml, span_from(bytes, (size_t)(next - bytes.data))))
-            continue;
-        bytes.size = (size_t)((next ? next : end) - bytes.data);
+        /* Up to the next such element, or else to the last tag, which may be cut off. */
+        const char *end = bytes.data + bytes.size, *last = bytes.data, *next;
+        while ((next = memchr(last + 1, '<', (size_t)(end - last - 1)))) {
+            last = next;
+            if (element_at(xml, (struct span){next, (size_t)(end - next)}))
+                break;
+        }
+        if (last > bytes.data)
+            bytes.size = (size_t)(last - bytes.data);
         stream_skip(stream, bytes.size);
-        parse_piece(xml, bytes, false);
+        parse_stretch(xml, bytes);
     }
     return blame(xml, stream);
 }
 
 static culprit_status parse(struct xml *xml, struct stream *stream, bool is_utf8)
 {
-    if (xml->handlers->shortcut && is_utf8)
-        TRY(parse_with_shortcut(xml, stream));
+    if (is_utf8 && !xml->handlers->allows_controls)
+        TRY(parse_with_shortcuts(xml, stream));
     SCOPED(control_filter_release) struct control_filter filter = {.is_utf8 = is_utf8};
     for (bool is_last = false; !is_last;) {
         struct span bytes;
