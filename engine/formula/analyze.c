@@ -109,6 +109,20 @@ static struct knowledge know_step(struct step *step, const struct step *steps,
     return known;
 }
 
+/* Two different fractions a/b and c/d are at least 1/(bd) apart. If no numerator times a
+ * denominator passes 2^50, that is several roundings, so their doubles differ too. */
+static double find_ordered_up_to(const culprit_formula *formula, const struct knowledge *knowledge)
+{
+    const struct step *steps = formula->steps.items, *last = &steps[formula->steps.count - 1];
+    const double operands_exact = MIN(steps[last->a].exact_up_to, steps[last->b].exact_up_to);
+    if (last->operation != OP_DIVIDE || operands_exact == NEVER)
+        return last->exact_up_to;
+    const struct knowledge a = knowledge[last->a], b = knowledge[last->b];
+    const struct knowledge product = {.scale = 8 * a.scale * b.scale,
+                                      .degree = a.degree + b.degree};
+    return fmin(operands_exact, most_tests_that_fit(product));
+}
+
 void formula_analyze(culprit_formula *formula)
 {
     struct knowledge knowledge[STEPS_MAX];
@@ -122,4 +136,5 @@ void formula_analyze(culprit_formula *formula)
         formula->reads_ef |= step->operation == OP_EF || step->operation == OP_NF;
         formula->reads_ep |= step->operation == OP_EP || step->operation == OP_NP;
     }
+    formula->ordered_up_to = find_ordered_up_to(formula, knowledge);
 }

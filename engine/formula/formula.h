@@ -44,6 +44,7 @@ struct step {
     double rounded;      /* likewise, as a double */
     enum operation operation;
     uint16_t a, b, c; /* the steps that it reads; unused ones repeat `a` */
+    uint16_t common; /* from formulas_find_common_steps(): its number among those, from 1; else 0 */
 
     /* With up to this many tests, the double is an integer and exactly right. Negative if never. */
     double exact_up_to;
@@ -55,6 +56,8 @@ struct culprit_formula {
     char *name, *expression;
     VECTOR(struct step) steps;
     double roundings; /* bounds a double's relative error, in roundings, before any magnifying */
+    /* With up to this many tests, doubles are equal, or in order, just when the true scores are. */
+    double ordered_up_to;
     bool reads_ef, reads_ep; /* nf counts as ef, and np as ep */
 };
 
@@ -67,6 +70,12 @@ MUST_CHECK culprit_status formula_parse(culprit_formula *formula, const char *te
 
 /* Works out, from the steps alone, where doubles are exact and where they need watching. */
 void formula_analyze(culprit_formula *formula);
+
+enum { COMMON_STEPS_MAX = 255 };
+
+/* Numbers the steps that several of the formulas have, such as ef+ep, so that a scorer can work
+ * them out once for all. False if memory ran out. */
+MUST_CHECK bool formulas_find_common_steps(culprit_formula *const *formulas, size_t count);
 
 /* Names match whatever their case, and without regard to - and _. */
 bool formula_names_match(struct span a, struct span b);

@@ -71,6 +71,8 @@ static culprit_status score_some(void *data, size_t task, unsigned worker, culpr
         const size_t number = i / techniques, technique = i % techniques;
         const struct view view = {.weights = &pass->weights[number],
                                   .counts = pass->counts[number]};
+        if (techniques > 1)
+            TRY(scorer_share_steps(&scoring.scorer, view.counts, error));
         TRY(technique_score(&scoring, &experiment->techniques[technique], view, error));
         if (scoring.stopped_early)
             note_early_stop(pass->early_stops, scoring.unexplained);

@@ -16,14 +16,42 @@ enum { BLOCK_COLUMNS_MAX = 512 };
 struct counter {
     uint64_t *steps; /* components + 1 for each weighting */
     VECTOR(struct plane) planes;
-    size_t *plane_ends;         /* where each weighting's planes end */
-    uint64_t planes_row;        /* the first row of the band that they are for */
-    VECTOR(uint32_t) band_rows; /* the version's own in that band, if it is a family's */
+    size_t *plane_ends;  /* where each weighting's planes end */
+    uint64_t planes_row; /* the first row of the band that they are for */
     uint32_t run_starts[];
 };
 
+/* For a version of a family: its rows, sorted by which 64 of the family's each is among. */
+struct placed_rows {
+    uint32_t *rows;
+    uint32_t *starts; /* of each 64 in those, and then the end */
+};
+
+static void placed_rows_release(struct placed_rows *placed)
+{
+    free(placed->rows);
+    free(placed->starts);
+}
+
+static bool placed_rows_init(struct placed_rows *placed, const culprit_spectrum *spectrum)
+{
+    const size_t groups = words_for(spectrum->tiled_rows);
+    placed->rows = allocate(spectrum->rows, sizeof *placed->rows);
+    placed->starts = allocate_zeroed(groups + 2, sizeof *placed->starts);
+    if (!placed->rows || !placed->starts)
+        return false;
+    for (size_t row = 0; row < spectrum->rows; row++)
+        placed->starts[spectrum->row_places[row] / 64 + 2]++;
+    for (size_t group = 2; group < groups + 2; group++)
+        placed->starts[group] += placed->starts[group - 1];
+    for (uint32_t row = 0; row < spectrum->rows; row++)
+        placed->rows[placed->starts[spectrum->row_places[row] / 64 + 1]++] = row;
+    return true;
+}
+
 struct count_job {
     const culprit_spectrum *spectrum;
+    struct placed_rows placed;
     const struct weights *weights;
     size_t weightings;
     const size_t *task_starts; /* each task is the tiles from its start to the next */
@@ -57,7 +85,6 @@ static void counter_free(struct counter *counter)
     free(counter->steps);
     free(counter->planes.items);
     free(counter->plane_ends);
-    free(counter->band_rows.items);
     free(counter);
 }
 
@@ -95,17 +122,18 @@ static bool add_planes(struct counter *counter, const uint32_t *weights, size_t 
 }
 
 /* Likewise for a version that has only some of a band's rows, in any order. */
-static bool add_scattered_planes(struct counter *counter, const culprit_spectrum *spectrum,
+static bool add_scattered_planes(struct counter *counter, const struct count_job *job,
                                  const struct tile *tile, const uint32_t *weights, unsigned shift)
 {
     struct plane *planes[32] = {0};
     if (!vector_reserve(&counter->planes, counter->planes.count + COUNT_OF(planes)))
         return false;
     const size_t first = counter->planes.count;
-    for (size_t i = 0; i < counter->band_rows.count; i++) {
-        const uint32_t row = counter->band_rows.items[i];
-        const size_t place = spectrum->row_places[row] - tile->first_row;
-        for (uint32_t bits = weights[row]; bits; bits &= bits - 1) {
+    const size_t end = job->placed.starts[words_for(tile->first_row + tile->rows)];
+    for (size_t i = job->placed.starts[tile->first_row / 64]; i < end; i++) {
+        const uint32_t row = job->placed.rows[i];
+        const size_t place = job->spectrum->row_places[row] - tile->first_row;
+        for (uint32_t bits = place < tile->rows ? weights[row] : 0; bits; bits &= bits - 1) {
             const unsigned bit = (unsigned)__builtin_ctz(bits);
             if (!planes[bit]) {
                 planes[bit] = &counter->planes.items[counter->planes.count++];
@@ -123,25 +151,11 @@ static bool add_scattered_planes(struct counter *counter, const culprit_spectrum
     return true;
 }
 
-static bool list_band_rows(struct counter *counter, const culprit_spectrum *spectrum,
-                           const struct tile *tile)
-{
-    if (!vector_reserve(&counter->band_rows, (size_t)spectrum->rows + 1))
-        return false;
-    size_t count = 0;
-    for (uint32_t row = 0; row < spectrum->rows; row++) {
-        counter->band_rows.items[count] = row;
-        count += spectrum->row_places[row] - tile->first_row < tile->rows;
-    }
-    counter->band_rows.count = count;
-    return true;
-}
-
-static bool add_band_planes(struct counter *counter, const culprit_spectrum *spectrum,
+static bool add_band_planes(struct counter *counter, const struct count_job *job,
                             const struct tile *tile, const uint32_t *weights, unsigned shift)
 {
-    return spectrum->row_places ? add_scattered_planes(counter, spectrum, tile, weights, shift)
-                                : add_planes(counter, weights + tile->first_row, tile->rows, shift);
+    return job->placed.rows ? add_scattered_planes(counter, job, tile, weights, shift)
+                            : add_planes(counter, weights + tile->first_row, tile->rows, shift);
 }
 
 static bool prepare_planes(const struct count_job *job, struct counter *counter,
@@ -150,12 +164,10 @@ static bool prepare_planes(const struct count_job *job, struct counter *counter,
     if (counter->planes_row == tile->first_row)
         return true;
     counter->planes.count = 0;
-    if (job->spectrum->row_places && !list_band_rows(counter, job->spectrum, tile))
-        return false;
     for (size_t i = 0; i < job->weightings; i++) {
         const struct weights *weights = &job->weights[i];
-        if (!add_band_planes(counter, job->spectrum, tile, weights->failing, FAILING_SHIFT) ||
-            !add_band_planes(counter, job->spectrum, tile, weights->passing, 0))
+        if (!add_band_planes(counter, job, tile, weights->failing, FAILING_SHIFT) ||
+            !add_band_planes(counter, job, tile, weights->passing, 0))
             return false;
         counter->plane_ends[i] = counter->planes.count;
     }
@@ -284,7 +296,10 @@ culprit_status count_weighted(culprit_counts **out, const culprit_spectrum *spec
     SCOPED_FREE struct counter **counters = allocate_zeroed(workers, sizeof(struct counter *));
     SCOPED_FREE culprit_counts **results = allocate_zeroed(count, sizeof(culprit_counts *));
     TRY_MEMORY(counters && results, error);
+    SCOPED(placed_rows_release) struct placed_rows placed = {0};
+    TRY_MEMORY(!spectrum->row_places || placed_rows_init(&placed, spectrum), error);
     struct count_job job = {.spectrum = spectrum,
+                            .placed = placed,
                             .weights = weights,
                             .weightings = count,
                             .task_starts = starts,

@@ -36,8 +36,27 @@ void scorer_release(struct scorer *scorer)
     free(scorer->settled);
     free(scorer->settled_in);
     free(scorer->registers);
+    free(scorer->common_values);
     free(scorer->scores.order.items);
     *scorer = (struct scorer){0};
+}
+
+culprit_status scorer_share_steps(struct scorer *scorer, const culprit_counts *counts,
+                                  culprit_error *error)
+{
+    if (counts == scorer->common_counts)
+        return CULPRIT_OK;
+    free(TAKE(scorer->common_values));
+    scorer->common_counts = NULL;
+    /* More would not stay in the cache, and are quicker to work out again. */
+    if (counts->classes.lanes > BLOCK_LANES)
+        return CULPRIT_OK;
+    TRY_MEMORY(scorer->common_values =
+                   allocate_aligned(COMMON_STEPS_MAX * counts->classes.lanes * sizeof(double)),
+               error);
+    memset(scorer->has_common, 0, sizeof scorer->has_common);
+    scorer->common_counts = counts;
+    return CULPRIT_OK;
 }
 
 static struct exact scorer_exact(struct scorer *scorer, uint32_t class)
@@ -123,31 +142,36 @@ static void score_block(struct scorer *scorer, size_t first, size_t count, size_
     const double tests = counts->failing + counts->passing, one = 1;
     const double *const variables[] = {counts->ef, counts->ep, counts->nf, counts->np};
     double *slack = scorer->registers;
+    const bool shares_steps = counts == scorer->common_counts;
     bool watched = false;
 
     const double *values[STEPS_MAX], *score = NULL;
     for (size_t i = 0; i < formula->steps.count; i++) {
         const struct step *step = &formula->steps.items[i];
-        double *out = scorer->registers + (i + 1) * pitch;
-        score = out;
         if (step->operation >= OP_EF && step->operation <= OP_NP) {
-            score = variables[step->operation - OP_EF] + first;
-        } else if (step->operation >= OP_NUMBER) {
-            const double value = uniform_value(step, counts);
-            if (first == 0)
-                kernel->lanes(LANE_FILL, count, out, &value, NULL, NULL, NULL);
-        } else {
-            const bool watch = tests > step->safe_up_to;
-            if (watch && !watched)
-                kernel->lanes(LANE_FILL, count, slack, &one, NULL, NULL, NULL);
-            watched |= watch;
-            if (step->operation >= OP_LOG)
-                library_lanes(step->operation, count, out, values[step->a], values[step->b], slack);
-            else
-                kernel->lanes((enum lane_step)step->operation, count, out, values[step->a],
-                              values[step->b], values[step->c], watch ? slack : NULL);
+            values[i] = score = variables[step->operation - OP_EF] + first;
+            continue;
         }
-        values[i] = score;
+        /* A step that is watched adds to each formula's own slack. */
+        const bool watch = tests > step->safe_up_to;
+        const size_t common = shares_steps && !watch ? step->common : 0;
+        double *out = common ? scorer->common_values + (common - 1) * pitch
+                             : scorer->registers + (i + 1) * pitch;
+        values[i] = score = out;
+        if (common && scorer->has_common[common])
+            continue;
+        scorer->has_common[common] = true;
+        if (watch && !watched)
+            kernel->lanes(LANE_FILL, count, slack, &one, NULL, NULL, NULL);
+        watched |= watch;
+        if (step->operation < OP_LOG)
+            kernel->lanes((enum lane_step)step->operation, count, out, values[step->a],
+                          values[step->b], values[step->c], watch ? slack : NULL);
+        else if (step->operation < OP_NUMBER)
+            library_lanes(step->operation, count, out, values[step->a], values[step->b], slack);
+        else if (first == 0)
+            kernel->lanes(LANE_FILL, count, out, &(double){uniform_value(step, counts)}, NULL, NULL,
+                          NULL);
     }
     kernel->lanes(LANE_FINISH, count, scorer->scores.values + first, score, counts->ef + first,
                   NULL, NULL);
@@ -157,6 +181,22 @@ static void score_block(struct scorer *scorer, size_t first, size_t count, size_
         for (size_t i = 0; i < count; i++)
             if (slack[i] > tolerable)
                 rescore(scorer, first + i);
+}
+
+/* False if a step left the range of doubles. The flags are slow to read, so they are not cleared
+ * beforehand. If one turns out to be set, that may have been earlier, and a second round tells. */
+static bool score_in_doubles(struct scorer *scorer, size_t pitch)
+{
+    const size_t lanes = scorer->counts->classes.lanes;
+    for (int round = 0; round < 2; round++) {
+        for (size_t first = 0; first < lanes; first += pitch)
+            score_block(scorer, first, MIN(pitch, lanes - first), pitch);
+        if (!fetestexcept(OUT_OF_RANGE))
+            return true;
+        feclearexcept(OUT_OF_RANGE);
+        memset(scorer->has_common, 0, sizeof scorer->has_common);
+    }
+    return false;
 }
 
 culprit_status scorer_run(struct scorer *scorer, const culprit_counts *counts,
@@ -170,19 +210,15 @@ culprit_status scorer_run(struct scorer *scorer, const culprit_counts *counts,
     }
     scorer->counts = counts;
     scorer->formula = formula;
-    const struct step *last = &formula->steps.items[formula->steps.count - 1];
-    const bool doubles_are_exact = counts->failing + counts->passing <= last->exact_up_to;
+    const bool are_in_order = counts->failing + counts->passing <= formula->ordered_up_to;
     scorer->scores.kernel = counts->kernel;
     scorer->scores.classes = &counts->classes;
-    scorer->scores.settle = doubles_are_exact ? NULL : settle_pair;
+    scorer->scores.settle = are_in_order ? NULL : settle_pair;
     scorer->scores.round_once = round_once;
 
-    if (fetestexcept(OUT_OF_RANGE))
-        feclearexcept(OUT_OF_RANGE);
-    for (size_t first = 0; first < lanes; first += pitch)
-        score_block(scorer, first, MIN(pitch, lanes - first), pitch);
+    const bool is_in_range = score_in_doubles(scorer, pitch);
     /* The error bounds assume that no step left the range of doubles. */
-    if (fetestexcept(OUT_OF_RANGE) || formula->roundings * DBL_EPSILON > SCORE_ERROR)
+    if (!is_in_range || formula->roundings * DBL_EPSILON > SCORE_ERROR)
         for (size_t lane = 0; lane < lanes; lane++)
             rescore(scorer, lane);
     return CULPRIT_OK;

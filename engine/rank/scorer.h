@@ -22,7 +22,17 @@ struct scorer {
     size_t lane_capacity;
     double *registers;
     size_t register_capacity;
+
+    /* The values of the formulas' common steps, for these counts. */
+    const culprit_counts *common_counts;
+    double *common_values;
+    bool has_common[COMMON_STEPS_MAX + 1];
 };
+
+/* Later runs on these counts share their common steps. The counts must last until the next call,
+ * and the formulas must have been through formulas_find_common_steps() together. */
+MUST_CHECK culprit_status scorer_share_steps(struct scorer *scorer, const culprit_counts *counts,
+                                             culprit_error *error);
 
 MUST_CHECK culprit_status scorer_run(struct scorer *scorer, const culprit_counts *counts,
                                      const culprit_formula *formula, culprit_error *error);

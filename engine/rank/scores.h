@@ -21,7 +21,7 @@ struct scores {
     const struct classes *classes;
     double *values; /* of each lane; never NaN */
 
-    /* 1, 0 or -1 for a pair whose values are close. NULL if the values are exact. */
+    /* 1, 0 or -1 for a pair whose values are close. NULL if the values are in the true order. */
     int (*settle)(struct scores *scores, uint32_t a, uint32_t b);
     /* The true score, rounded once. NULL if that is the value. */
     double (*round_once)(struct scores *scores, uint32_t class);

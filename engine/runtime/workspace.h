@@ -21,7 +21,10 @@ struct workspace {
     pthread_t last_user;
     struct page pages[WORKSPACE_PAGES];
     struct page shared_pages[SHARED_PAGES_MAX]; /* of matrices that many versions have */
+    size_t shared_page_count;                   /* how many of those are in use, less one */
     uint64_t page_uses;
+    uint64_t dropped_pages[SHARED_PAGES_MAX],
+        drops;            /* the numbers of the last to be replaced, plus 1 */
     struct buffer packed; /* compressed bytes, on their way in or out */
     void *scratch;
     size_t scratch_size;

@@ -12,6 +12,11 @@
 enum { WINDOW_VERSIONS_MAX = 16384, WARNING_REPEATS_MAX = 5 };
 #define WINDOW_BYTES_MAX (256 * MIB)
 
+/* So many versions keep the threads evenly busy. More results than that would need fresh memory,
+ * and be out of the cache by the time they are consumed. */
+enum { WINDOW_VERSIONS_PER_THREAD = 64 };
+#define WINDOW_BYTES_PER_THREAD MIB
+
 /* Less than this is read sooner than threads wake up. */
 #define COST_WORTH_THREADS (256 * KIB)
 
@@ -70,12 +75,15 @@ static void choose_window(struct window *window)
 {
     const struct visitor *visitor = window->visitor;
     const uint64_t room = MIN(context_share(window->corpus->context), WINDOW_BYTES_MAX);
+    const size_t threads = window->corpus->context->threads;
     const size_t left = window->corpus->entries.count - window->first;
     window->count = window->cost = 0;
     for (uint64_t bytes = 0; window->count < MIN(left, WINDOW_VERSIONS_MAX); window->count++) {
         const struct entry *entry = entry_at(window, window->count);
         bytes += visitor->result_bytes + visitor->result_bytes_per_component * entry->components;
-        if (bytes > room && window->count)
+        const bool is_plenty = window->count >= WINDOW_VERSIONS_PER_THREAD * threads &&
+                               bytes > WINDOW_BYTES_PER_THREAD * threads;
+        if (is_plenty || (bytes > room && window->count))
             break;
         window->cost += entry->cost;
     }

@@ -5,7 +5,7 @@
 
 /* These do not depend on the memory budget, so that a store's bytes do not. */
 #define OPEN_BYTES_MAX (32 * MIB)
-#define LATER_BAND_BYTES_MAX (8 * MIB)
+#define LATER_BAND_BYTES_MAX (512 * KIB)
 enum { OPEN_FAMILIES_MAX = 32 };
 
 /* A version joins a family that has this share of its rows, as a sample of them shows. */

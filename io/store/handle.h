@@ -12,7 +12,6 @@ struct store {
     culprit_context *context;
     uint64_t page_owner;
     unsigned format;
-    atomic_uint_fast64_t members_loaded; /* of any family */
     struct dataset_shape shapes[DATASETS];
 
     /* The cache's lock guards these. */

@@ -9,7 +9,7 @@ struct stored_tiles {
     struct tile_source source;
     const struct store *store;
     const char *version;
-    bool is_shared; /* with other versions that are being read */
+    bool is_shared; /* with other versions */
 };
 
 struct loading {
@@ -243,13 +243,11 @@ static culprit_status load_tiles(const struct loading *job)
 
     struct stored_tiles *source = allocate(1, sizeof *source);
     TRY_MEMORY(source, job->error);
-    /* Keeping pages would only slow down a job that reads one version. */
-    struct store *counted = (struct store *)job->store; /* only an atomic count changes */
     *source = (struct stored_tiles){
         .source = {fetch_stored, free_stored, bits.chunk, read_packed},
         .store = job->store,
         .version = spectrum->name,
-        .is_shared = is_in_family(job) && counted->members_loaded++,
+        .is_shared = is_in_family(job),
     };
     spectrum->source = &source->source;
     return CULPRIT_OK;

@@ -43,9 +43,11 @@ static culprit_status fill_page(struct page *page, const struct store *store,
     if (holds(page, store, chunk))
         return CULPRIT_OK;
     page->owner = 0;
-    if (!page->bytes)
-        page->bytes = allocate_aligned(CHUNK_BYTES_MAX + OVERREAD_BYTES);
-    TRY_MEMORY(page->bytes, error);
+    if (!page->bytes) {
+        TRY_MEMORY(page->bytes = allocate_aligned(CHUNK_BYTES_MAX + OVERREAD_BYTES), error);
+        expect_writes(page->bytes,
+                      store->shapes[dataset].chunk * dataset_layouts[dataset].element_size);
+    }
     culprit_error cause;
     const culprit_status status =
         decode_chunk(page->bytes, store, workspace, dataset, chunk, &cause);
@@ -69,15 +71,40 @@ culprit_status store_page(const struct store *store, struct workspace *workspace
     return CULPRIT_OK;
 }
 
+static bool was_dropped(const struct workspace *workspace, uint64_t chunk)
+{
+    for (size_t i = 0; i < SHARED_PAGES_MAX; i++)
+        if (workspace->dropped_pages[i] == chunk + 1)
+            return true;
+    return false;
+}
+
+/* Fresh memory is costly, and most of a family's later bands serve a few neighbours and no more. So
+ * the pages grow in number only when a chunk that was dropped is wanted again. */
+static struct page *choose_shared_page(const struct store *store, struct workspace *workspace,
+                                       uint64_t chunk)
+{
+    struct page *pages = workspace->shared_pages, *oldest = pages;
+    for (size_t i = 0; i <= workspace->shared_page_count; i++) {
+        if (holds(&pages[i], store, chunk))
+            return &pages[i];
+        if (pages[i].last_use < oldest->last_use)
+            oldest = &pages[i];
+    }
+    const uint64_t affordable =
+        context_share(store->context) / store->context->threads / CHUNK_BYTES_MAX;
+    if (workspace->shared_page_count + 1 < MIN(affordable, SHARED_PAGES_MAX) &&
+        was_dropped(workspace, chunk))
+        return &pages[++workspace->shared_page_count];
+    if (oldest->owner)
+        workspace->dropped_pages[workspace->drops++ % SHARED_PAGES_MAX] = oldest->number + 1;
+    return oldest;
+}
+
 culprit_status store_shared_page(const struct store *store, struct workspace *workspace,
                                  uint64_t chunk, const char **out, culprit_error *error)
 {
-    const uint64_t affordable =
-        context_share(store->context) / store->context->threads / CHUNK_BYTES_MAX;
-    struct page *pages = workspace->shared_pages, *page = pages;
-    for (size_t i = 1; i < MIN(affordable, SHARED_PAGES_MAX) && !holds(page, store, chunk); i++)
-        if (holds(&pages[i], store, chunk) || pages[i].last_use < page->last_use)
-            page = &pages[i];
+    struct page *page = choose_shared_page(store, workspace, chunk);
     page->last_use = ++workspace->page_uses;
     TRY(fill_page(page, store, workspace, DATASET_BITS, chunk, error));
     *out = page->bytes;

@@ -101,6 +101,8 @@ culprit_status evaluation_open(struct evaluation *evaluation)
     TRY(study_choose_techniques(techniques, &evaluation->study, options->techniques, "all"));
     if (options->baseline)
         TRY(techniques_find_or_add(&evaluation->baseline, techniques, options->baseline, error));
+    TRY_MEMORY(formulas_find_common_steps(techniques->formulas.items, techniques->formulas.count),
+               error);
     experiment->techniques = techniques->list.items;
     experiment->technique_count = techniques->list.count;
     if (experiment->repeats > RANKINGS_MAX / experiment_treatments(experiment))
