@@ -123,7 +123,8 @@ culprit_status experiment_run(struct placement *out, const struct experiment *ex
     struct random random =
         random_branch(experiment->seed, XXH3_64bits(spectrum->name, strlen(spectrum->name)));
 
-    const uint64_t view_bytes = (uint64_t)16 * spectrum->components + (uint64_t)8 * spectrum->rows;
+    const uint64_t view_bytes = (uint64_t)16 * spectrum->components +
+                                (uint64_t)12 * (spectrum->rows + spectrum->tiled_rows);
     const uint64_t affordable =
         context_share(spectrum->context) / spectrum->context->threads / view_bytes;
     const size_t repeats_per_pass =

@@ -5,6 +5,7 @@
  * off at its end, so the work is per column, and a running sum recovers the counts afterwards. */
 #include "engine/rank/counting.h"
 
+#include "engine/rank/family_counts.h"
 #include "engine/runtime/parallel.h"
 
 /* Less than this is counted sooner than threads wake up. */
@@ -12,47 +13,25 @@
 
 enum { BLOCK_COLUMNS_MAX = 512 };
 
+/* The planes of removed weights come first. */
+struct plane_ends {
+    size_t removed, all;
+};
+
 /* One worker's state. It allocates its own steps, which puts them on its NUMA node. */
 struct counter {
     uint64_t *steps; /* components + 1 for each weighting */
     VECTOR(struct plane) planes;
-    size_t *plane_ends;  /* where each weighting's planes end */
-    uint64_t planes_row; /* the first row of the band that they are for */
+    struct plane_ends *plane_ends; /* of each weighting */
+    uint64_t planes_row;           /* the first row of the band that they are for */
     uint32_t run_starts[];
 };
 
-/* For a version of a family: its rows, sorted by which 64 of the family's each is among. */
-struct placed_rows {
-    uint32_t *rows;
-    uint32_t *starts; /* of each 64 in those, and then the end */
-};
-
-static void placed_rows_release(struct placed_rows *placed)
-{
-    free(placed->rows);
-    free(placed->starts);
-}
-
-static bool placed_rows_init(struct placed_rows *placed, const culprit_spectrum *spectrum)
-{
-    const size_t groups = words_for(spectrum->tiled_rows);
-    placed->rows = allocate(spectrum->rows, sizeof *placed->rows);
-    placed->starts = allocate_zeroed(groups + 2, sizeof *placed->starts);
-    if (!placed->rows || !placed->starts)
-        return false;
-    for (size_t row = 0; row < spectrum->rows; row++)
-        placed->starts[spectrum->row_places[row] / 64 + 2]++;
-    for (size_t group = 2; group < groups + 2; group++)
-        placed->starts[group] += placed->starts[group - 1];
-    for (uint32_t row = 0; row < spectrum->rows; row++)
-        placed->rows[placed->starts[spectrum->row_places[row] / 64 + 1]++] = row;
-    return true;
-}
-
 struct count_job {
     const culprit_spectrum *spectrum;
-    struct placed_rows placed;
     const struct weights *weights;
+    const struct tiled_weights *tiled_weights;
+    const struct family_pass *family; /* NULL unless the tiles are a family's */
     size_t weightings;
     const size_t *task_starts; /* each task is the tiles from its start to the next */
     size_t tasks;
@@ -74,7 +53,7 @@ static struct counter *counter_new(const struct count_job *job)
     counter->steps = allocate_aligned(bytes);
     if (counter->steps)
         memset(counter->steps, 0, bytes);
-    counter->plane_ends = allocate(job->weightings, sizeof(size_t));
+    counter->plane_ends = allocate(job->weightings, sizeof *counter->plane_ends);
     return counter;
 }
 
@@ -104,58 +83,26 @@ static uint64_t gather_bit(const uint32_t *weights, size_t count, unsigned bit)
 static bool add_planes(struct counter *counter, const uint32_t *weights, size_t rows,
                        unsigned shift)
 {
-    uint32_t bits = 0;
-    for (size_t row = 0; row < rows; row++)
-        bits |= weights[row];
+    uint32_t bits = 0, bits_of_word[COLUMN_WORDS_MAX];
+    for (size_t w = 0; w < words_for(rows); w++) {
+        uint32_t any = 0;
+        for (size_t row = 64 * w; row < MIN(64 * w + 64, rows); row++)
+            any |= weights[row];
+        bits |= bits_of_word[w] = any;
+    }
     for (; bits; bits &= bits - 1) {
         const unsigned bit = (unsigned)__builtin_ctz(bits);
         struct plane plane = {.shift = (uint8_t)(shift + bit)};
         for (size_t w = 0; w < words_for(rows); w++) {
+            if (!(bits_of_word[w] >> bit & 1))
+                continue;
             plane.words[w] = gather_bit(weights + 64 * w, MIN(64, rows - 64 * w), bit);
-            if (plane.words[w])
-                plane.used[plane.used_count++] = (uint8_t)w;
+            plane.used[plane.used_count++] = (uint8_t)w;
         }
         if (!vector_push(&counter->planes, plane))
             return false;
     }
     return true;
-}
-
-/* Likewise for a version that has only some of a band's rows, in any order. */
-static bool add_scattered_planes(struct counter *counter, const struct count_job *job,
-                                 const struct tile *tile, const uint32_t *weights, unsigned shift)
-{
-    struct plane *planes[32] = {0};
-    if (!vector_reserve(&counter->planes, counter->planes.count + COUNT_OF(planes)))
-        return false;
-    const size_t first = counter->planes.count;
-    const size_t end = job->placed.starts[words_for(tile->first_row + tile->rows)];
-    for (size_t i = job->placed.starts[tile->first_row / 64]; i < end; i++) {
-        const uint32_t row = job->placed.rows[i];
-        const size_t place = job->spectrum->row_places[row] - tile->first_row;
-        for (uint32_t bits = place < tile->rows ? weights[row] : 0; bits; bits &= bits - 1) {
-            const unsigned bit = (unsigned)__builtin_ctz(bits);
-            if (!planes[bit]) {
-                planes[bit] = &counter->planes.items[counter->planes.count++];
-                *planes[bit] = (struct plane){.shift = (uint8_t)(shift + bit)};
-            }
-            bit_set(planes[bit]->words, place);
-        }
-    }
-    for (size_t i = first; i < counter->planes.count; i++) {
-        struct plane *plane = &counter->planes.items[i];
-        for (size_t w = 0; w < words_for(tile->rows); w++)
-            if (plane->words[w])
-                plane->used[plane->used_count++] = (uint8_t)w;
-    }
-    return true;
-}
-
-static bool add_band_planes(struct counter *counter, const struct count_job *job,
-                            const struct tile *tile, const uint32_t *weights, unsigned shift)
-{
-    return job->placed.rows ? add_scattered_planes(counter, job, tile, weights, shift)
-                            : add_planes(counter, weights + tile->first_row, tile->rows, shift);
 }
 
 static bool prepare_planes(const struct count_job *job, struct counter *counter,
@@ -165,11 +112,15 @@ static bool prepare_planes(const struct count_job *job, struct counter *counter,
         return true;
     counter->planes.count = 0;
     for (size_t i = 0; i < job->weightings; i++) {
-        const struct weights *weights = &job->weights[i];
-        if (!add_band_planes(counter, job, tile, weights->failing, FAILING_SHIFT) ||
-            !add_band_planes(counter, job, tile, weights->passing, 0))
+        const struct tiled_weights *weights = &job->tiled_weights[i];
+        if (weights->removed &&
+            !add_planes(counter, weights->removed + tile->first_row, tile->rows, 0))
             return false;
-        counter->plane_ends[i] = counter->planes.count;
+        counter->plane_ends[i].removed = counter->planes.count;
+        if (!add_planes(counter, weights->failing + tile->first_row, tile->rows, FAILING_SHIFT) ||
+            !add_planes(counter, weights->passing + tile->first_row, tile->rows, 0))
+            return false;
+        counter->plane_ends[i].all = counter->planes.count;
     }
     counter->planes_row = tile->first_row;
     return true;
@@ -184,22 +135,33 @@ static void find_run_starts(const struct tile *tile, const uint64_t *bitmap, uin
     *starts = (uint32_t)(tile->first_component + tile->components);
 }
 
+static void count_planes(uint64_t *totals, const struct kernel *kernel, const struct plane *plane,
+                         const struct plane *end, const uint64_t *columns, size_t count,
+                         size_t words)
+{
+    for (; plane < end; plane++) {
+        if ((size_t)plane->used_count * kernel->words_per_sparse < words)
+            kernel->count_sparse(columns, count, words, plane, totals);
+        else
+            kernel->count(columns, count, words, plane, totals);
+    }
+}
+
 static void count_block(const struct count_job *job, const struct counter *counter,
                         const uint64_t *columns, size_t count, size_t words, const uint32_t *starts)
 {
     const struct kernel *kernel = job->spectrum->context->kernel;
-    size_t next_plane = 0;
+    const struct plane *planes = counter->planes.items;
     for (size_t i = 0; i < job->weightings; i++) {
+        const size_t first = i ? counter->plane_ends[i - 1].all : 0;
+        const struct plane_ends ends = counter->plane_ends[i];
         uint64_t totals[BLOCK_COLUMNS_MAX];
         memset(totals, 0, count * sizeof *totals);
-        for (; next_plane < counter->plane_ends[i]; next_plane++) {
-            const struct plane *plane = &counter->planes.items[next_plane];
-            const bool sparse = (size_t)plane->used_count * kernel->words_per_sparse < words;
-            if (sparse)
-                kernel->count_sparse(columns, count, words, plane, totals);
-            else
-                kernel->count(columns, count, words, plane, totals);
-        }
+        count_planes(totals, kernel, planes + first, planes + ends.removed, columns, count, words);
+        for (size_t c = 0; first < ends.removed && c < count; c++)
+            totals[c] = -totals[c];
+        count_planes(totals, kernel, planes + ends.removed, planes + ends.all, columns, count,
+                     words);
         uint64_t *steps = counter->steps + i * (job->spectrum->components + 1), previous = 0;
         for (size_t c = 0; c < count; c++) {
             steps[starts[c]] += totals[c] - previous;
@@ -257,6 +219,8 @@ static culprit_status classify(void *data, size_t weighting, unsigned worker, cu
                 sum[c] += steps[c];
     }
     const struct weights *weights = &job->weights[weighting];
+    if (job->family)
+        family_pass_finish(job->family, weighting, &job->tiled_weights[weighting], weights, sum);
     const struct counted counted = {
         .failing = weights->total_failing, .passing = weights->total_passing, .steps = sum};
     return counts_of_components(&job->results[weighting], job->spectrum, counted, error);
@@ -296,10 +260,17 @@ culprit_status count_weighted(culprit_counts **out, const culprit_spectrum *spec
     SCOPED_FREE struct counter **counters = allocate_zeroed(workers, sizeof(struct counter *));
     SCOPED_FREE culprit_counts **results = allocate_zeroed(count, sizeof(culprit_counts *));
     TRY_MEMORY(counters && results, error);
-    SCOPED(placed_rows_release) struct placed_rows placed = {0};
-    TRY_MEMORY(!spectrum->row_places || placed_rows_init(&placed, spectrum), error);
+    SCOPED_FREE struct tiled_weights *tiled = allocate(count, sizeof *tiled);
+    TRY_MEMORY(tiled, error);
+    for (size_t i = 0; i < count; i++)
+        tiled[i] =
+            (struct tiled_weights){.failing = weights[i].failing, .passing = weights[i].passing};
+    SCOPED(family_pass_release) struct family_pass family = {0};
+    if (spectrum->row_places)
+        TRY(family_pass_begin(&family, tiled, spectrum, weights, count, error));
     struct count_job job = {.spectrum = spectrum,
-                            .placed = placed,
+                            .tiled_weights = tiled,
+                            .family = spectrum->row_places ? &family : NULL,
                             .weights = weights,
                             .weightings = count,
                             .task_starts = starts,

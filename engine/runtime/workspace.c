@@ -46,6 +46,8 @@ void workspace_free_list(struct workspace *first)
             free(first->pages[i].bytes);
         for (size_t i = 0; i < SHARED_PAGES_MAX; i++)
             free(first->shared_pages[i].bytes);
+        for (size_t i = 0; i < KEPT_COUNTS; i++)
+            free(first->kept_counts[i].steps);
         buffer_release(&first->packed);
         free(first->scratch);
         ZSTD_freeCCtx(first->compressor);

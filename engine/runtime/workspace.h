@@ -13,7 +13,15 @@ struct page {
     uint64_t last_use;
 };
 
-enum { WORKSPACE_PAGES = 20, SHARED_PAGES_MAX = 128 };
+/* One version's weights for its family's rows, and what they add up to (rank/family_counts.h). */
+struct kept_counts {
+    uint64_t owner, family;
+    size_t rows, components;
+    int32_t *steps;    /* NULL if there are none */
+    uint32_t *weights; /* in the same block */
+};
+
+enum { KEPT_COUNTS = 2, WORKSPACE_PAGES = 20, SHARED_PAGES_MAX = 128 };
 
 struct workspace {
     culprit_context *context;
@@ -24,7 +32,8 @@ struct workspace {
     size_t shared_page_count;                   /* how many of those are in use, less one */
     uint64_t page_uses;
     uint64_t dropped_pages[SHARED_PAGES_MAX],
-        drops;            /* the numbers of the last to be replaced, plus 1 */
+        drops; /* the numbers of the last to be replaced, plus 1 */
+    struct kept_counts kept_counts[KEPT_COUNTS];
     struct buffer packed; /* compressed bytes, on their way in or out */
     void *scratch;
     size_t scratch_size;

@@ -56,6 +56,7 @@ static culprit_status fill_window(struct row_reader *reader, const uint32_t *row
             }
             memcpy(window + i * words, reader->band_rows + (place - band->first_row) * words,
                    words * sizeof *window);
+            apply_edits(window + i * words, spectrum->edits.items, spectrum->edits.count, rows[i]);
         }
     }
     return CULPRIT_OK;

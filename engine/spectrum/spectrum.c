@@ -30,6 +30,7 @@ void culprit_spectrum_free(culprit_spectrum *spectrum)
     free(spectrum->tiles.items);
     free(spectrum->row_hashes);
     free(spectrum->row_places);
+    free(spectrum->edits.items);
     free(spectrum->locations.items);
     names_release(&spectrum->test_names);
     names_release(&spectrum->component_names);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "engine/spectrum/cell_edits.h"
 #include "engine/spectrum/row_hash.h"
 #include "engine/spectrum/tile.h"
 
@@ -45,9 +46,11 @@ struct culprit_spectrum {
     struct row_hash *row_hashes; /* of each row; NULL if they are not known */
 
     /* The tiles of a stored version may be those of its family, which hold `tiled_rows`. This then
-     * says where each of its own rows is among those. Otherwise it is NULL. */
+     * says where each of its own rows is among those, or its parent if it has edits. Otherwise it
+     * is NULL. */
     uint32_t *row_places;
     uint32_t tiled_rows;
+    cell_edit_list edits;
 
     /* Each of these is complete or empty. */
     struct names test_names, component_names;

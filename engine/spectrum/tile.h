@@ -61,4 +61,6 @@ struct tile_source {
     /* May be NULL. Gives a page as the store has it, compressed. */
     culprit_status (*read_packed)(const struct tile_source *source, uint64_t page,
                                   struct buffer *out, culprit_error *error);
+    /* For a family's tiles: its store's page owner, and a number that no other family there has. */
+    uint64_t owner, family;
 };

@@ -106,7 +106,9 @@ static hid_t element_type(enum dataset dataset)
     static const char *const tile[] = {"offset",          "first_row",  "rows",
                                        "first_component", "components", "columns"};
     static const char *const slice[] = {"start", "end"};
-    static const char *const membership[] = {"start", "end", "versions"};
+    static const char *const membership[] = {"changes_start", "changes_end", "edits_start",
+                                             "edits_end", "versions"};
+    static const char *const edit[] = {"row", "parent", "start", "length", "value"};
     static const char *const version[] = {"tests", "failing", "rows", "components", "source_lines"};
     const size_t size = dataset_layouts[dataset].element_size;
     if (dataset == DATASET_LOCATIONS)
@@ -115,6 +117,8 @@ static hid_t element_type(enum dataset dataset)
         return record_type(size, tile, COUNT_OF(tile), H5T_STD_U64LE);
     if (dataset == DATASET_FAILURE_SLICES)
         return record_type(size, slice, COUNT_OF(slice), H5T_STD_U64LE);
+    if (dataset == DATASET_EDITS)
+        return record_type(size, edit, COUNT_OF(edit), H5T_STD_U32LE);
     if (dataset == DATASET_MEMBERSHIPS)
         return record_type(size, membership, COUNT_OF(membership), H5T_STD_U64LE);
     if (dataset != DATASET_VERSIONS)

@@ -2,6 +2,7 @@
 
 #include "engine/spectrum/band.h"
 #include "engine/spectrum/rows.h"
+#include "io/store/parents.h"
 
 /* These do not depend on the memory budget, so that a store's bytes do not. */
 #define OPEN_BYTES_MAX (32 * MIB)
@@ -18,10 +19,18 @@ enum { ROWS_READ_PER_OWN_ROW = 4, CELLS_READ_FREELY = 1 << 26 };
 /* Loading a member also takes a little time for each row of its family. */
 enum { FAMILY_ROWS_PER_OWN_ROW = 16, FAMILY_ROWS_FREE = 4096 };
 
+/* An edit takes about three bytes, and a whole row that differs from its neighbours about one for
+ * each hundred components. */
+enum { COMPONENTS_PER_EDIT = 256 };
+
+/* With this added, the number of one of a member's edited rows stands in for a place. */
+#define EDITED ((uint32_t)1 << 31)
+
 struct member {
     size_t version;
     uint32_t tests;
     uint32_t *test_rows; /* as places among the family's rows */
+    struct slice edits;
 };
 
 struct family {
@@ -30,6 +39,7 @@ struct family {
     tile_list tiles;
     uint64_t tiled_rows;
     struct open_band band; /* the rest */
+    struct parents parents;
     VECTOR(struct member) members;
     uint64_t member_bytes;
 };
@@ -44,6 +54,7 @@ static void family_free(struct family *family)
     free(family->tiles.items);
     name_set_release(&family->hashes);
     open_band_release(&family->band);
+    parents_release(&family->parents);
     free(family);
 }
 
@@ -57,8 +68,8 @@ static size_t family_rows(const struct family *family)
 static uint64_t family_bytes(const struct family *family)
 {
     enum { BYTES_PER_HASH = 48 };
-    return family->member_bytes + BYTES_PER_HASH * family_rows(family) +
-           family->band.words.capacity * sizeof(uint64_t);
+    return family->member_bytes + parents_bytes(&family->parents) +
+           BYTES_PER_HASH * family_rows(family) + family->band.words.capacity * sizeof(uint64_t);
 }
 
 static struct span bytes_of(const struct row_hash *hash)
@@ -89,6 +100,8 @@ static void vote_on_rows(uint32_t *usual, uint32_t *leads, const struct family *
     for (size_t i = 0; i < family->members.count; i++) {
         const struct member *member = &family->members.items[i];
         for (size_t test = 0; member->tests == tests && test < tests; test++) {
+            if (member->test_rows[test] & EDITED)
+                continue;
             if (!leads[test])
                 usual[test] = member->test_rows[test];
             if (usual[test] == member->test_rows[test])
@@ -143,6 +156,10 @@ static culprit_status put_family(struct families *families, struct family *famil
         struct member *member = &family->members.items[i];
         struct stored_matrix *matrix = &families->matrices.items[member->version];
         *matrix = common;
+        matrix->membership.edits = member->edits;
+        for (size_t test = 0; test < member->tests; test++)
+            if (member->test_rows[test] & EDITED)
+                member->test_rows[test] += (uint32_t)family->tiled_rows - EDITED;
         if (member->tests != tests)
             TRY(put_slice(&matrix->test_rows, appender, DATASET_TEST_ROWS, member->test_rows,
                           member->tests, error));
@@ -184,6 +201,11 @@ struct arrival {
     const struct row_hash *hashes;
     struct family *family;
     uint32_t *places; /* of its rows in that family; NAME_NOT_FOUND for the new ones */
+
+    /* While it joins. */
+    VECTOR(uint32_t) wanted_rows, first_tests; /* whose bits are needed; and a test that has each */
+    cell_edit_list edits;
+    uint32_t edited_rows;
 };
 
 /* The index of the open family that seems to have the most of its rows, or SIZE_MAX. */
@@ -238,34 +260,71 @@ static void find_family(struct arrival *arrival)
         arrival->family = take_open(arrival->families, index);
 }
 
-static culprit_status add_row(void *data, uint32_t number, const uint64_t *row,
-                              culprit_error *error)
+static size_t most_edits(const struct arrival *arrival)
 {
-    (void)number;
-    const struct arrival *arrival = data;
+    return arrival->spectrum->components / COMPONENTS_PER_EDIT;
+}
+
+static culprit_status add_whole_row(struct arrival *arrival, uint32_t row, const uint64_t *bits,
+                                    culprit_error *error)
+{
     struct family *family = arrival->family;
-    TRY(open_band_add(&family->band, row, error));
+    const size_t known = family_rows(family);
+    arrival->places[row] = name_set_add(&family->hashes, bytes_of(&arrival->hashes[row]));
+    TRY_MEMORY(arrival->places[row] != NAME_NOT_FOUND, error);
+    if (arrival->places[row] == known)
+        TRY(open_band_add(&family->band, bits, error));
     return open_band_is_full(&family->band) ? put_open_band(arrival->families, family, error)
                                             : CULPRIT_OK;
 }
 
+static culprit_status take_row(void *data, uint32_t number, const uint64_t *bits,
+                               culprit_error *error)
+{
+    struct arrival *arrival = data;
+    struct parents *parents = &arrival->family->parents;
+    const uint32_t row = arrival->wanted_rows.items[number];
+    const size_t words = words_for(arrival->spectrum->components);
+    if (arrival->places[row] != NAME_NOT_FOUND) {
+        TRY_MEMORY(parents_keep(parents, arrival->places[row], bits, words), error);
+        return CULPRIT_OK;
+    }
+    struct cell_edit model = {.row = arrival->edited_rows};
+    const uint64_t *parent =
+        parents_find(parents, arrival->first_tests.items[number], words, &model.parent);
+    const size_t earlier = arrival->edits.count;
+    TRY_MEMORY(vector_reserve(&arrival->edits, earlier + most_edits(arrival)), error);
+    if (!parent || !find_edits(&arrival->edits, model, bits, parent, words, most_edits(arrival)) ||
+        arrival->edits.count == earlier)
+        return add_whole_row(arrival, row, bits, error);
+    arrival->places[row] = EDITED + arrival->edited_rows++;
+    return CULPRIT_OK;
+}
+
 static culprit_status join_family(struct arrival *arrival, culprit_error *error)
 {
-    SCOPED_FREE VECTOR(uint32_t) new_rows = {0};
-    for (uint32_t row = 0; row < arrival->spectrum->rows; row++) {
-        if (arrival->places[row] != NAME_NOT_FOUND)
+    const culprit_spectrum *spectrum = arrival->spectrum;
+    struct parents *parents = &arrival->family->parents;
+    SCOPED_FREE bool *is_seen = allocate_zeroed(spectrum->rows, sizeof *is_seen);
+    TRY_MEMORY(is_seen, error);
+    for (uint32_t test = 0; test < spectrum->tests; test++) {
+        const uint32_t row = spectrum->test_rows.items[test], place = arrival->places[row];
+        const bool may_be_parent = place != NAME_NOT_FOUND && most_edits(arrival);
+        if (may_be_parent)
+            TRY_MEMORY(parents_note_test(parents, test, place), error);
+        if (is_seen[row])
             continue;
-        const size_t known = family_rows(arrival->family);
-        arrival->places[row] =
-            name_set_add(&arrival->family->hashes, bytes_of(&arrival->hashes[row]));
-        TRY_MEMORY(arrival->places[row] != NAME_NOT_FOUND, error);
-        if (arrival->places[row] == known)
-            TRY_MEMORY(vector_push(&new_rows, row), error);
+        is_seen[row] = true;
+        if (place == NAME_NOT_FOUND ||
+            (may_be_parent && parents_want(parents, place, words_for(spectrum->components)))) {
+            TRY_MEMORY(vector_push(&arrival->wanted_rows, row), error);
+            TRY_MEMORY(vector_push(&arrival->first_tests, test), error);
+        }
     }
-    if (!new_rows.count)
+    if (!arrival->wanted_rows.count)
         return CULPRIT_OK;
-    return spectrum_each_row(arrival->spectrum, new_rows.items, new_rows.count, add_row, arrival,
-                             error);
+    return spectrum_each_row(spectrum, arrival->wanted_rows.items, arrival->wanted_rows.count,
+                             take_row, arrival, error);
 }
 
 /* Its tiles are stored as they are, so a version that stays alone loses nothing. */
@@ -301,12 +360,18 @@ static culprit_status add_member(const struct arrival *arrival, culprit_error *e
     struct family *family = arrival->family;
     TRY_MEMORY(vector_reserve(&family->members, family->members.count + 1), error);
     TRY_MEMORY(vector_push(&families->matrices, (struct stored_matrix){0}), error);
+    struct slice edits;
+    TRY(put_slice(&edits, families->appender, DATASET_EDITS, arrival->edits.items,
+                  arrival->edits.count, error));
     uint32_t *test_rows = allocate(spectrum->tests, sizeof *test_rows);
     TRY_MEMORY(test_rows, error);
     for (size_t test = 0; test < spectrum->tests; test++)
         test_rows[test] = arrival->places[spectrum->test_rows.items[test]];
-    family->members.items[family->members.count++] = (struct member){
-        .version = families->matrices.count - 1, .tests = spectrum->tests, .test_rows = test_rows};
+    family->members.items[family->members.count++] =
+        (struct member){.version = families->matrices.count - 1,
+                        .tests = spectrum->tests,
+                        .test_rows = test_rows,
+                        .edits = edits};
     family->member_bytes += sizeof(struct member) + spectrum->tests * sizeof *test_rows;
     return CULPRIT_OK;
 }
@@ -315,6 +380,9 @@ static void arrival_release(struct arrival *arrival)
 {
     family_free(arrival->family);
     free(arrival->places);
+    free(arrival->wanted_rows.items);
+    free(arrival->first_tests.items);
+    free(arrival->edits.items);
 }
 
 culprit_status families_add(struct families *families, const culprit_spectrum *spectrum,

@@ -2,7 +2,8 @@
  *
  * Faulty versions of a program run most tests alike. So a version joins the *family* that already
  * has the most of its rows, and adds only those that the family lacks. Rows are matched by their
- * hashes. When a family is closed, each test's commonest row is stored for all of its members, and
+ * hashes. A row that differs little from the one that its test had before is stored as edits of
+ * that. When a family is closed, each test's commonest row is stored for all of its members, and
  * for each member only the tests that have another.
  *
  * Only a few families are open at a time, in a fixed amount of memory. A version that finds its own

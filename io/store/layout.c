@@ -20,6 +20,7 @@ const struct dataset_layout dataset_layouts[DATASETS] = {
     [DATASET_FAILURE_SLICES] = {"failure_slices", sizeof(struct slice)},
     [DATASET_CHANGED_TESTS] = {"changed_tests", sizeof(uint32_t)},
     [DATASET_CHANGED_ROWS] = {"changed_rows", sizeof(uint32_t)},
+    [DATASET_EDITS] = {"edits", sizeof(struct cell_edit)},
     [DATASET_MEMBERSHIPS] = {"memberships", sizeof(struct membership)},
 };
 

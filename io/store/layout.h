@@ -26,6 +26,7 @@ enum dataset {
     DATASET_FAILURE_SLICES,
     DATASET_CHANGED_TESTS,
     DATASET_CHANGED_ROWS,
+    DATASET_EDITS,
     DATASET_MEMBERSHIPS,
     DATASETS
 };
@@ -50,7 +51,8 @@ struct version_record {
 /* A version's place in its family. */
 struct membership {
     struct slice changes; /* of the changed tests, and of their rows */
-    uint64_t versions;    /* in the family */
+    struct slice edits;
+    uint64_t versions; /* in the family */
 };
 
 struct dataset_layout {

@@ -3,7 +3,7 @@
 
 #include "engine/spectrum/limits.h"
 #include "io/store/cache.h"
-#include "io/store/pages.h"
+#include "io/store/loading.h"
 
 struct stored_tiles {
     struct tile_source source;
@@ -11,22 +11,6 @@ struct stored_tiles {
     const char *version;
     bool is_shared; /* with other versions */
 };
-
-struct loading {
-    const struct store *store;
-    struct workspace *workspace;
-    struct version_record record;
-    struct membership membership;
-    culprit_spectrum *spectrum;
-    culprit_error *error;
-};
-
-#define CHECK(job, dataset, holds, problem)                                            \
-    do {                                                                               \
-        if (!(holds))                                                                  \
-            return fail_damaged((job)->store, (job)->spectrum->name, dataset, problem, \
-                                (job)->error);                                         \
-    } while (0)
 
 static bool bitmap_fits(const struct tile *tile, const uint64_t *bitmap)
 {
@@ -133,52 +117,6 @@ static culprit_status load_failures(const struct loading *job, size_t index)
     return CULPRIT_OK;
 }
 
-static bool is_in_family(const struct loading *job)
-{
-    return job->membership.versions > 1;
-}
-
-static culprit_status apply_changes(const struct loading *job)
-{
-    const struct slice slice = job->membership.changes;
-    CHECK(job, DATASET_MEMBERSHIPS, slice.end - slice.start <= job->spectrum->tests,
-          "more tests are changed than there are");
-    SCOPED_BUFFER(gaps);
-    SCOPED_BUFFER(rows);
-    TRY(store_read(job->store, job->workspace, DATASET_CHANGED_TESTS, slice, &gaps, job->error));
-    TRY(store_read(job->store, job->workspace, DATASET_CHANGED_ROWS, slice, &rows, job->error));
-    uint64_t test = 0;
-    for (size_t at = 0; at < gaps.size; at += sizeof(uint32_t)) {
-        uint32_t gap;
-        memcpy(&gap, gaps.data + at, sizeof gap);
-        test += gap;
-        CHECK(job, DATASET_CHANGED_TESTS, test < job->spectrum->tests, "no such test");
-        memcpy(&job->spectrum->test_rows.items[test], rows.data + at, sizeof(uint32_t));
-    }
-    return CULPRIT_OK;
-}
-
-/* Turns places among the family's rows into the version's own numbers for them. */
-static culprit_status number_own_rows(const struct loading *job)
-{
-    culprit_spectrum *spectrum = job->spectrum;
-    SCOPED_FREE uint32_t *numbers =
-        allocate_zeroed(spectrum->tiled_rows, sizeof *numbers); /* + 1 */
-    uint32_t *places = spectrum->row_places = allocate(spectrum->tests, sizeof *places);
-    TRY_MEMORY(numbers && places, job->error);
-    uint32_t count = 0, *test_rows = spectrum->test_rows.items;
-    for (size_t test = 0; test < spectrum->tests; test++) {
-        const uint32_t place = test_rows[test];
-        CHECK(job, DATASET_TEST_ROWS, place < spectrum->tiled_rows, "no such row");
-        const uint32_t known = numbers[place];
-        places[count] = place;
-        count += !known;
-        numbers[place] = known ? known : count;
-        test_rows[test] = numbers[place] - 1;
-    }
-    return CULPRIT_OK;
-}
-
 static culprit_status load_tests(const struct loading *job)
 {
     culprit_spectrum *spectrum = job->spectrum;
@@ -188,10 +126,8 @@ static culprit_status load_tests(const struct loading *job)
           "the number of tests is wrong");
     TRY(read_vector(job, DATASET_TEST_ROWS, &spectrum->test_rows));
     TRY(read_vector(job, DATASET_TEST_FAILED, &spectrum->test_failed));
-    if (is_in_family(job)) {
-        TRY(apply_changes(job));
-        TRY(number_own_rows(job));
-    }
+    if (is_in_family(job))
+        TRY(load_member(job));
     uint32_t highest_row = 0, failing = 0;
     uint8_t verdicts = 0;
     for (size_t test = 0; test < spectrum->tests; test++) {
@@ -244,7 +180,12 @@ static culprit_status load_tiles(const struct loading *job)
     struct stored_tiles *source = allocate(1, sizeof *source);
     TRY_MEMORY(source, job->error);
     *source = (struct stored_tiles){
-        .source = {fetch_stored, free_stored, bits.chunk, read_packed},
+        .source = {.fetch = fetch_stored,
+                   .free = free_stored,
+                   .offsets_per_page = bits.chunk,
+                   .read_packed = read_packed,
+                   .owner = job->store->page_owner,
+                   .family = job->record.slices[DATASET_TILES].start},
         .store = job->store,
         .version = spectrum->name,
         .is_shared = is_in_family(job),

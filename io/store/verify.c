@@ -53,6 +53,28 @@ static culprit_status verify_tiles(const struct store *store, const culprit_spec
     return CULPRIT_OK;
 }
 
+struct edit_check {
+    const struct store *store;
+    const culprit_spectrum *spectrum;
+    size_t next;
+};
+
+/* Counting takes an edit's value on trust. */
+static culprit_status check_edits(void *data, uint32_t number, const uint64_t *row,
+                                  culprit_error *error)
+{
+    struct edit_check *job = data;
+    const cell_edit_list *edits = &job->spectrum->edits;
+    for (; job->next < edits->count && edits->items[job->next].row == number; job->next++) {
+        const struct cell_edit *edit = &edits->items[job->next];
+        for (size_t c = edit->start; c < edit->start + edit->length; c++)
+            if (bit_at(row, c) != edit->value)
+                return fail_damaged(job->store, job->spectrum->name, DATASET_EDITS,
+                                    "an edit does not change its parent", error);
+    }
+    return CULPRIT_OK;
+}
+
 culprit_status store_verify(const struct store *store, const culprit_spectrum *spectrum,
                             culprit_error *error)
 {
@@ -60,6 +82,9 @@ culprit_status store_verify(const struct store *store, const culprit_spectrum *s
         return fail_damaged(store, spectrum->name, DATASET_TEST_ROWS,
                             "rows are not numbered in order of first use", error);
     TRY(verify_tiles(store, spectrum, error));
+    struct edit_check check = {.store = store, .spectrum = spectrum};
+    if (spectrum->edits.count)
+        TRY(spectrum_each_row(spectrum, NULL, 0, check_edits, &check, error));
 
     SCOPED_FREE struct row_hash *hashes = NULL;
     TRY(spectrum_hash_rows(&hashes, spectrum, error));
