@@ -1,6 +1,7 @@
 """The benchmarks on real data: reports, matrices and stores. They come first, as users' jobs do."""
 import argparse
 import gzip
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,7 +24,7 @@ def real_text(work: Workloads, options: argparse.Namespace) -> Path | None:
 def time_reports(work: Workloads, version: Path, name: str, repeats: bool) -> Figure:
     is_slow = name in PER_TEST and not repeats
     matrix = Matrix(version, 500 if is_slow else None, repeats)
-    folder = work.folder / "reports" / version.name / f"{name.split()[0]}-{repeats:d}"
+    folder = work.folder / "reports" / version.name / re.sub(r"\W+", "-", f"{name} {repeats:d}")
     source = write_reports(folder, matrix, name)
     rank = culprit("rank", source)
     found = sorted((int(r["ef"]), int(r["ep"])) for r in rows(rank) if r["ef"] != "0")

@@ -205,7 +205,23 @@ def write_sqlite(folder: Path, matrix: Matrix) -> Path:
     return folder
 
 
-WHOLE = {"TCM": write_tcm, "CSV": write_csv, "coverage.py's SQLite": write_sqlite}
+def write_contexts(folder: Path, matrix: Matrix) -> Path:
+    names = np.array([f"t{test}|run" for test in range(len(matrix.failed))])
+    files = {}
+    for source in matrix.sources:
+        ran_by = (names[matrix.counts[:, column] > 0].tolist() for column in source.columns)
+        files[source.path("py")] = {"contexts": dict(zip(source.lines, ran_by))}
+    (folder / "all.json").write_text(json.dumps({"meta": {"show_contexts": True}, "files": files}))
+    write_verdicts(folder, matrix)
+    return folder
+
+
+WHOLE = {
+    "TCM": write_tcm,
+    "CSV": write_csv,
+    "coverage.py's SQLite": write_sqlite,
+    "coverage.py's JSON": write_contexts,
+}
 
 
 def write_reports(folder: Path, matrix: Matrix, name: str) -> Path:

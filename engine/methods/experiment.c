@@ -22,6 +22,7 @@ struct pass {
     size_t first_repeat, views;
     struct weights weights[VIEWS_PER_PASS_MAX];
     culprit_counts *counts[VIEWS_PER_PASS_MAX];
+    bool is_known[VIEWS_PER_PASS_MAX]; /* from the recent views */
     size_t scorings_per_task;
     struct placement *placements;
     struct early_stops *early_stops;
@@ -59,6 +60,16 @@ static void note_early_stop(struct early_stops *stops, uint32_t unexplained)
             break;
 }
 
+/* A view's placement by the first technique. Those by the others follow, this far apart. */
+static struct placement *first_placement(const struct pass *pass, size_t view, size_t *stride)
+{
+    const struct experiment *experiment = pass->experiment;
+    const size_t treatment = treatment_of(experiment, 0, view % experiment->dedup_count);
+    *stride = experiment->dedup_count * experiment->repeats;
+    return &pass->placements[treatment * experiment->repeats + pass->first_repeat +
+                             view / experiment->dedup_count];
+}
+
 static culprit_status score_some(void *data, size_t task, unsigned worker, culprit_error *error)
 {
     (void)worker;
@@ -67,21 +78,25 @@ static culprit_status score_some(void *data, size_t task, unsigned worker, culpr
     const size_t techniques = experiment->technique_count;
     const size_t end = MIN((task + 1) * pass->scorings_per_task, pass->views * techniques);
     SCOPED_SCORING(scoring);
-    for (size_t i = task * pass->scorings_per_task; i < end; i++) {
-        const size_t number = i / techniques, technique = i % techniques;
+    for (size_t i = task * pass->scorings_per_task; i < end;) {
+        const size_t number = i / techniques, first = i % techniques,
+                     count = MIN(techniques - first, end - i);
+        i += count;
+        if (pass->is_known[number])
+            continue;
         const struct view view = {.weights = &pass->weights[number],
                                   .counts = pass->counts[number]};
-        if (techniques > 1)
+        size_t stride;
+        struct placement *placements = first_placement(pass, number, &stride);
+        if (count > 1)
             TRY(scorer_share_steps(&scoring.scorer, view.counts, error));
-        TRY(technique_score(&scoring, &experiment->techniques[technique], view, error));
-        if (scoring.stopped_early)
-            note_early_stop(pass->early_stops, scoring.unexplained);
-
-        const size_t treatment =
-            treatment_of(experiment, technique, number % experiment->dedup_count);
-        const size_t repeat = pass->first_repeat + number / experiment->dedup_count;
-        struct placement *placement = &pass->placements[treatment * experiment->repeats + repeat];
-        TRY(scoring_place_faults(placement, &scoring, experiment->ranks, error));
+        for (size_t technique = first; technique < first + count; technique++) {
+            TRY(technique_score(&scoring, &experiment->techniques[technique], view, error));
+            if (scoring.stopped_early)
+                note_early_stop(pass->early_stops, scoring.unexplained);
+            TRY(scoring_place_faults(&placements[technique * stride], &scoring, experiment->ranks,
+                                     error));
+        }
     }
     return CULPRIT_OK;
 }
@@ -96,8 +111,22 @@ static culprit_status run_pass(struct pass *pass, const culprit_spectrum *spectr
     const bool alone = parallel_workers(spectrum->context, scorings) == 1;
     pass->scorings_per_task =
         alone ? scorings : divide_up(LANES_WORTH_A_TASK, pass->counts[0]->classes.lanes);
-    return parallel_run(spectrum->context, divide_up(scorings, pass->scorings_per_task), score_some,
-                        pass, error);
+
+    struct recent_views *recent = spectrum->groups ? NULL : pass->experiment->recent_views;
+    struct row_hash keys[VIEWS_PER_PASS_MAX];
+    for (size_t view = 0, stride; recent && view < pass->views; view++) {
+        struct placement *placements = first_placement(pass, view, &stride);
+        keys[view] = view_key(pass->counts[view]);
+        pass->is_known[view] = recent_views_find(recent, keys[view], placements, stride);
+    }
+    TRY(parallel_run(spectrum->context, divide_up(scorings, pass->scorings_per_task), score_some,
+                     pass, error));
+    for (size_t view = 0, stride; recent && view < pass->views; view++) {
+        const struct placement *placements = first_placement(pass, view, &stride);
+        if (!pass->is_known[view])
+            recent_views_add(recent, keys[view], placements, stride);
+    }
+    return CULPRIT_OK;
 }
 
 /* A sample may miss the failing tests that ran a fault, and then all of the tests must say. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/methods/method.h"
+#include "engine/methods/recent_views.h"
 
 struct experiment {
     const struct technique *techniques;
@@ -14,6 +15,9 @@ struct experiment {
      * of 0 means all tests. Subsets depend on the seed and the version's name, and nothing else. */
     uint64_t sample, seed;
     size_t repeats;
+
+    struct recent_views
+        *recent_views; /* may be NULL; it is for techniques that are all plain formulas */
 };
 
 /* A treatment is a technique under one deduplication. */

@@ -28,5 +28,6 @@ struct metrics {
 };
 
 /* The mean over `count` placements. `lines` is what percentages are of. */
-struct metrics metrics_of(const struct placement *placements, size_t count, uint64_t lines);
+void metrics_of(struct metrics *mean, const struct placement *placements, size_t count,
+                uint64_t lines);
 void metrics_add(struct metrics *sum, const struct metrics *more);

@@ -11,19 +11,6 @@ culprit_outcome outcome_of(const culprit_spectrum *spectrum)
     return spectrum->faults.places.count ? CULPRIT_RANKED : CULPRIT_FAULT_NOT_IN_SPECTRUM;
 }
 
-double chance_in_top(const struct placement *placement, uint32_t n)
-{
-    if (n <= placement->above)
-        return 0;
-    const uint32_t read = n - placement->above, innocent = placement->tied - placement->faulty;
-    if (read > innocent)
-        return 1;
-    double all_innocent = 1;
-    for (uint32_t i = 0; i < read; i++)
-        all_innocent *= (double)(innocent - i) / (placement->tied - i);
-    return 1 - all_innocent;
-}
-
 static culprit_status find_dense_rank(uint32_t *out, struct scores *scores, uint32_t class,
                                       culprit_error *error)
 {

@@ -35,4 +35,15 @@ static inline double expected_rank(const struct placement *placement)
 }
 
 /* The chance that a faulty component is among the first n, when ties are read in random order. */
-double chance_in_top(const struct placement *placement, uint32_t n);
+static inline double chance_in_top(const struct placement *placement, uint32_t n)
+{
+    if (n <= placement->above)
+        return 0;
+    const uint32_t read = n - placement->above, innocent = placement->tied - placement->faulty;
+    if (read > innocent)
+        return 1;
+    double all_innocent = 1;
+    for (uint32_t i = 0; i < read; i++)
+        all_innocent *= (double)(innocent - i) / (placement->tied - i);
+    return 1 - all_innocent;
+}

@@ -171,6 +171,8 @@ static culprit_status produce_window(struct window *window, culprit_error *error
     const uint64_t threads = context->threads, total = window->total_cost;
     uint64_t undealt = window->cost;
     size_t runs = 0;
+    /* A large result shows that there is much to do besides reading. */
+    const uint64_t least_cost = COST_WORTH_THREADS / (1 + window->visitor->result_bytes / KIB);
     uint64_t largest_bytes = 1, small_cost = 0;
     for (size_t position = 0; position < window->count; position++)
         if (entry_at(window, position)->cost <= window->cost / (2 * threads))
@@ -187,7 +189,7 @@ static culprit_status produce_window(struct window *window, culprit_error *error
         /* Runs shrink as the work runs out: long ones share pages, and short ones even out the end.
          */
         if (!runs || entry->cost > window->cost / (2 * threads) ||
-            window->runs[runs - 1].cost >= MAX(undealt / (4 * threads), COST_WORTH_THREADS))
+            window->runs[runs - 1].cost >= MAX(undealt / (4 * threads), least_cost))
             window->runs[runs++] = (struct run){.first = position};
         window->runs[runs - 1].end = position + 1;
         window->runs[runs - 1].cost += entry->cost;

@@ -133,7 +133,8 @@ static culprit_status put_metrics(struct workbook *book, const struct diagnosis 
             struct placement placement;
             TRY(scorer_run(&scorer, counts, diagnosis->formulas[i / 2], error));
             TRY(place_faults(&placement, &scorer.scores, RANKS_COMPETITION, error));
-            const struct metrics metrics = metrics_of(&placement, 1, diagnosis->lines);
+            struct metrics metrics;
+            metrics_of(&metrics, &placement, 1, diagnosis->lines);
             for (size_t m = 0; m < COUNT_OF(shown); m++)
                 workbook_number(book, metrics.values[shown[m]]);
         }

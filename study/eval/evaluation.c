@@ -2,7 +2,7 @@
 
 #include "study/cluster.h"
 
-enum { RANKINGS_MAX = 10000000 };
+enum { RANKINGS_MAX = 10000000, FORMULAS_WORTH_A_HASH = 8 };
 
 static culprit_status choose_views(struct evaluation *evaluation, culprit_error *error)
 {
@@ -110,11 +110,16 @@ culprit_status evaluation_open(struct evaluation *evaluation)
                              "more than the limit of %d rankings of each version; repeat less, or "
                              "name fewer formulas",
                              RANKINGS_MAX);
+    const bool is_plain =
+        techniques->method == &method_plain && !techniques_have_own_scores(techniques);
+    if (is_plain && experiment->technique_count >= FORMULAS_WORTH_A_HASH)
+        TRY_MEMORY(experiment->recent_views = recent_views_new(experiment->technique_count), error);
     return study_open_corpus(&evaluation->study);
 }
 
 void evaluation_release(struct evaluation *evaluation)
 {
+    recent_views_free(evaluation->experiment.recent_views);
     results_free(evaluation->results);
     sink_release(&evaluation->sink);
     techniques_release(&evaluation->techniques);

@@ -62,7 +62,7 @@ culprit_status trial_measure(struct trial *trial, const struct experiment *exper
     trial->metrics = allocate(treatments, sizeof *trial->metrics);
     TRY_MEMORY(trial->metrics, error);
     for (size_t i = 0; i < treatments; i++)
-        trial->metrics[i] = metrics_of(trial->placements + i * repeats, repeats, trial->lines);
+        metrics_of(&trial->metrics[i], trial->placements + i * repeats, repeats, trial->lines);
     free(TAKE(trial->placements));
     return CULPRIT_OK;
 }

@@ -35,7 +35,8 @@ static void put_placement(struct rows *rows, const struct placement *placement, 
     static const enum metric rest[] = {
         METRIC_EXAM_BEST,     METRIC_EXAM_WORST, METRIC_RCC,       METRIC_EXAM_EXPECTED,
         METRIC_WASTED_EFFORT, METRIC_MEAN_RANK,  METRIC_LAST_RANK, METRIC_AVERAGE_PRECISION};
-    const struct metrics metrics = metrics_of(placement, 1, lines);
+    struct metrics metrics;
+    metrics_of(&metrics, placement, 1, lines);
     rows_count(rows, (uint64_t)metrics.values[METRIC_BEST_RANK]);
     rows_count(rows, (uint64_t)metrics.values[METRIC_WORST_RANK]);
     rows_count(rows, placement->dense);

@@ -83,6 +83,7 @@ static culprit_status commit_lines(struct feed *feed, uint32_t source)
     struct coverage *coverage = feed->coverage;
     TRY_MEMORY(vector_reserve(&feed->words, feed->lines.count + 1), feed->error);
     struct site_word *next_word = feed->words.items, word = {0};
+    const bool has_gaps = coverage->sources.lists_only_lines_run;
     uint32_t site = NO_SITE;
     for (size_t i = 0; i < feed->lines.count; i++) {
         const struct noted_line *line = &feed->lines.items[i];
@@ -91,7 +92,7 @@ static culprit_status commit_lines(struct feed *feed, uint32_t source)
                                  .column = line->column,
                                  .end_line = line->end_line,
                                  .end_column = line->end_column};
-        if (line->checksum || !sites_has_at(&coverage->sites, ++site, &key))
+        if (has_gaps || line->checksum || !sites_has_at(&coverage->sites, ++site, &key))
             TRY(coverage_add_site(coverage, &key, line->checksum, &site, feed->error));
         if (word.index != site / 64) {
             *next_word = word;
@@ -250,17 +251,29 @@ static culprit_status pass_over_nameless(struct feed *feed)
     return CULPRIT_OK;
 }
 
+/* *number starts as that of the last commit, which some formats make for each line. */
+static culprit_status find_source(uint32_t *number, struct feed *feed, struct span path)
+{
+    struct source_files *sources = &feed->coverage->sources;
+    const struct names *keys = &sources->keys.names;
+    const bool is_bare = !feed->context.roots.size && !feed->context.module.size;
+    if (is_bare && *number < names_count(keys) && span_equal(path, names_span(keys, *number)))
+        return CULPRIT_OK;
+    TRY(check_name(keys, path, feed->error));
+    *number = source_files_add(sources, path, &feed->context);
+    TRY_MEMORY(*number != NAME_NOT_FOUND, feed->error);
+    return CULPRIT_OK;
+}
+
 culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source)
 {
-    culprit_error *error = feed->error;
     if (feed->recalled)
         return commit_recalled(feed, test);
     if (!source.size)
         return pass_over_nameless(feed);
     LOCKED_COVERAGE(coverage, feed->coverage);
-    TRY(check_name(&coverage->sources.keys.names, source, error));
-    const uint32_t number = source_files_add(&coverage->sources, source, &feed->context);
-    TRY_MEMORY(number != NAME_NOT_FOUND, error);
+    uint32_t number = feed->last.source;
+    TRY(find_source(&number, feed, source));
     TRY(commit_lines(feed, number));
     TRY(commit_functions(feed, number));
     struct record *record = &feed->last;
@@ -275,6 +288,14 @@ culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source)
     feed_discard(feed);
     const struct repeat first = {.record = record, .test = test, .signature = record->signature};
     return test == NO_TEST ? CULPRIT_OK : credit_test(feed, first, feed->words.items);
+}
+
+culprit_status feed_commit_again(struct feed *feed, uint32_t test)
+{
+    LOCKED_COVERAGE(coverage, feed->coverage);
+    const struct repeat again = {
+        .record = &feed->last, .test = test, .signature = feed->last.signature};
+    return credit_test(feed, again, feed->words.items);
 }
 
 culprit_status feed_warning(struct feed *feed, const char *message)

@@ -59,7 +59,14 @@ MUST_CHECK static inline culprit_status feed_line(struct feed *feed, struct note
     if (feed->lines.count == feed->lines.capacity ||
         feed->lines.count + feed->functions.count >= RECORDS_MAX)
         TRY(feed_reserve_line(feed));
-    feed->lines.items[feed->lines.count++] = line;
+    /* Copied whole, it would be read back in wider pieces than it was written in, which stalls. */
+    struct noted_line *kept = &feed->lines.items[feed->lines.count++];
+    kept->line = line.line;
+    kept->column = line.column;
+    kept->end_line = line.end_line;
+    kept->end_column = line.end_column;
+    kept->checksum = line.checksum;
+    kept->ran = line.ran;
     return CULPRIT_OK;
 }
 
@@ -72,6 +79,9 @@ MUST_CHECK culprit_status feed_counted_line(struct feed *feed, struct span numbe
 MUST_CHECK culprit_status feed_function(struct feed *feed, struct span name, uint32_t first,
                                         uint32_t last);
 MUST_CHECK culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source);
+
+/* Commits to another test just what the last commit had. */
+MUST_CHECK culprit_status feed_commit_again(struct feed *feed, uint32_t test);
 
 /* A reader that can tell where a record ends need not parse it twice (records.h). If this knows the
  * bytes, it notes all that they hold, and the reader skips them and commits. Otherwise it gives

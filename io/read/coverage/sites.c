@@ -5,8 +5,10 @@ static uint32_t *find_slot(const struct sites *sites, const struct site *site)
 {
     const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
     uint64_t hash = ((uint64_t)site->source << 32 | site->line) * golden_ratio;
-    hash = (hash ^ ((uint64_t)site->column << 32 | site->end_line)) * golden_ratio;
-    hash = (hash ^ (hash >> 32) ^ site->end_column) * golden_ratio;
+    if (site->end_line) {
+        hash = (hash ^ ((uint64_t)site->column << 32 | site->end_line)) * golden_ratio;
+        hash = (hash ^ (hash >> 32) ^ site->end_column) * golden_ratio;
+    }
     const size_t mask = ((size_t)1 << sites->slot_bits) - 1;
     size_t at = hash >> (64 - sites->slot_bits);
     while (sites->slots[at] && !site_equal(&sites->list.items[sites->slots[at] - 1], site))

@@ -178,7 +178,9 @@ const struct format format_coveragepy = {
 struct report {
     struct feed *feed;
     struct name_set contexts;
-    VECTOR(uint32_t) tests; /* of each context */
+    uint32_t last_context;
+    bool has_committed_line; /* whose contexts are being read */
+    VECTOR(uint32_t) tests;  /* of each context */
 };
 
 static bool recognize_json(struct span head)
@@ -193,22 +195,35 @@ static culprit_status take_context(void *data, const struct json_value *value, c
     struct report *report = data;
     if (!value->text.size)
         return CULPRIT_OK;
-    TRY(check_name(&report->contexts.names, value->text, error));
-    const uint32_t context = name_set_add(&report->contexts, value->text);
+    const uint32_t context = report->last_context =
+        name_set_add_after(&report->contexts, report->last_context, value->text);
     TRY_MEMORY(context != NAME_NOT_FOUND, error);
     if (context == report->tests.count) {
+        TRY(check_name(&report->contexts.names, value->text, error));
         TRY_MEMORY(vector_push(&report->tests, NO_TEST), error);
         TRY(find_context(report->feed, value->text, &report->tests.items[context]));
     }
+    const uint32_t test = report->tests.items[context];
+    if (report->has_committed_line)
+        return test == NO_TEST ? CULPRIT_OK : feed_commit_again(report->feed, test);
     /* As in an arc, a negative number is a function's entry or exit, and not a line. */
     if (span_starts_with(json_key(value, 3), "-"))
         return feed_oddity(report->feed, ODD_RECORD, json_key(value, 3));
-    struct noted_line line = {.ran = true};
-    TRY(parse_line_number(json_key(value, 3), &line.line, error));
-    if (report->tests.items[context] == NO_TEST || !line.line)
+    struct noted_line line = {.line = line_number_or_odd(json_key(value, 3)), .ran = true};
+    if (line.line == ODD_LINE)
+        TRY(parse_line_number(json_key(value, 3), &line.line, error));
+    if (test == NO_TEST || !line.line)
         return CULPRIT_OK;
     TRY(feed_line(report->feed, line));
-    return feed_commit(report->feed, report->tests.items[context], json_key(value, 1));
+    report->has_committed_line = true;
+    return feed_commit(report->feed, test, json_key(value, 1));
+}
+
+static culprit_status end_contexts(void *data, const struct json_value *value, culprit_error *error)
+{
+    (void)value, (void)error;
+    ((struct report *)data)->has_committed_line = false;
+    return CULPRIT_OK;
 }
 
 static culprit_status take_function_line(void *data, const struct json_value *value,
@@ -225,6 +240,7 @@ static culprit_status read_json(struct feed *feed)
 {
     static const struct json_rule rules[] = {
         {"files * contexts * *", take_context},
+        {"files * contexts *", end_contexts},
         {"files * functions * executed_lines *", take_function_line},
         {0},
     };

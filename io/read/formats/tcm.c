@@ -123,11 +123,14 @@ static bool take_plain_row(uint64_t *bits, size_t components, struct span rest)
     memset(bits, 0, words_for(components) * sizeof *bits);
     while (rest.size) {
         uint32_t index, count;
-        if (!span_take_digits(&rest, &index) || !span_skip_prefix(&rest, " ") ||
-            !span_take_digits(&rest, &count) || !count || index >= components ||
-            (rest.size && !span_skip_prefix(&rest, " ")))
+        if (!span_take_digits(&rest, &index) || index >= components)
             return false;
         bit_set(bits, index);
+        if (span_skip_prefix(&rest, " 1 "))
+            continue;
+        if (!span_skip_prefix(&rest, " ") || !span_take_digits(&rest, &count) || !count ||
+            (rest.size && !span_skip_prefix(&rest, " ")))
+            return false;
     }
     return true;
 }
