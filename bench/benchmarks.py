@@ -10,6 +10,7 @@ from pathlib import Path
 from collection import collection
 from measure import (
     BUILD,
+    EVERYTHING,
     ROOT,
     Figure,
     culprit,
@@ -21,11 +22,10 @@ from measure import (
     rival,
     rows,
 )
-from real_data import matrices, reports
+from real_data import both_formats, matrices, reports, stores
 from workloads import Workloads, check_evaluation, check_ranking
 
 SIEMENS = ROOT / "datasets/siemens"
-EVERYTHING = "-f", "all", "--dedup", "both"
 
 
 def text(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
@@ -89,6 +89,15 @@ def corpus(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     yield ratio(job, ours, zstd)
 
 
+def family(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    tree = work.family(200, 2000, 20000)
+    check_evaluation(work.store(tree), tree)
+    name = "200 of 2,000 × 20,000 that differ in 3% of their tests"
+    yield from both_formats(
+        work, tree, name, ("eval", "-f", "ochiai"), ("rank", "--select", "v150")
+    )
+
+
 def siemens(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     store = work.store(SIEMENS / "siemens.tar.zst")
     found = {
@@ -147,8 +156,8 @@ def growth(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     base, tall, wide = medians(*(culprit("rank", v, "--format", "csv") for v in versions))
     yield ratio("10 × the tests: `rank` of text", tall, base)
     yield ratio("10 × the components: `rank` of text", wide, base)
-    stores = [work.store(work.tree(count, 2000, 20000, 48)) for count in (480, 48)]
-    times = medians(*(culprit("eval", store, *EVERYTHING) for store in stores), runs=11)
+    paths = [work.store(work.tree(count, 2000, 20000, 48)) for count in (480, 48)]
+    times = medians(*(culprit("eval", store, *EVERYTHING) for store in paths), runs=11)
     yield ratio("10 × the versions: `eval`", *times)
 
 
@@ -177,8 +186,8 @@ def small(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
         times = medians(*(culprit("eval", work.store(t), "-f", formulas) for t in trees))
         job = f"`eval -f {formulas}`: 10,000 of 200 × 200 / 100 of 2,000 × 2,000"
         yield ratio(job, *times)
-    stores = work.store(trees[0]), work.store(work.tree(100, 200, 200, 500))
-    picks = [culprit("rank", store, "--select", "v77") for store in stores]
+    paths = work.store(trees[0]), work.store(work.tree(100, 200, 200, 500))
+    picks = [culprit("rank", store, "--select", "v77") for store in paths]
     check_ranking(picks[0], trees[0] / "v77")
     yield ratio("`rank --select` among 10,000 versions / among 100", *medians(*picks, runs=101))
 
@@ -246,9 +255,11 @@ Benchmark = Callable[[Workloads, argparse.Namespace], Iterator[Figure]]
 BENCHMARKS: list[Benchmark] = [
     reports,
     matrices,
+    stores,
     siemens,
     text,
     corpus,
+    family,
     kernel,
     threads,
     growth,
@@ -265,7 +276,7 @@ def main() -> None:
     names = [benchmark.__name__ for benchmark in BENCHMARKS]
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=names, default=names)
-    parser.add_argument("--work", type=Path, default=BUILD / "workloads", help="needs 17 GB")
+    parser.add_argument("--work", type=Path, default=BUILD / "workloads", help="needs 20 GB")
     parser.add_argument("--real", type=Path, help="a folder of real versions, such as Defects4J's")
     parser.add_argument("--plot", type=Path, help="an SVG file to draw the first figures in")
     parser.add_argument("--against", type=Path, help="another build folder, to measure beside ours")

@@ -11,6 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
 
+EVERYTHING = "-f", "all", "--dedup", "both"
+
 Command = Sequence[object]
 
 
@@ -35,6 +37,7 @@ class Rival:
 
     build: Path | None = None
     figures: list[Figure] = field(default_factory=list)
+    copies: set[Path] = field(default_factory=set)
 
     def version_of(self, command: Command) -> Command | None:
         programs = BUILD / "culprit", BUILD / "bench/bench_stream"
@@ -43,9 +46,19 @@ class Rival:
         return [
             self.build / word.relative_to(BUILD)
             if isinstance(word, Path) and word in programs
-            else word
+            else self.readable(word)
             for word in command
         ]
+
+    def readable(self, word: object) -> object:
+        """The other build may be too old for our stores, so it gets its own, of format 1."""
+        if not isinstance(word, Path) or not word.name.endswith(".format2.h5"):
+            return word
+        copy = word.with_name(word.name.replace("format2", "rival"))
+        if copy not in self.copies:
+            output(culprit("merge", word, "-o", copy, "--store-format", 1))
+            self.copies.add(copy)
+        return copy
 
 
 rival = Rival()

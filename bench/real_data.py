@@ -6,7 +6,18 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measure import ROOT, Figure, culprit, medians, output, ratio, require, rival, rows
+from measure import (
+    EVERYTHING,
+    ROOT,
+    Command,
+    Figure,
+    culprit,
+    medians,
+    output,
+    ratio,
+    require,
+    rows,
+)
 from reports import PER_TEST, WHOLE, Matrix, write_reports
 from workloads import Workloads
 
@@ -69,3 +80,31 @@ def matrices(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     sizes = sum(path.stat().st_size for path in paths), store.stat().st_size
     detail = f"{sizes[0] / 1e6:.0f} / {sizes[1] / 1e6:.2f} MB"
     yield Figure(f"{name}: the text / the store", detail, sizes[0] / sizes[1])
+
+
+def both_formats(work: Workloads, source: Path, name: str, *jobs: Command) -> Iterator[Figure]:
+    new, old = work.store(source), work.store(source, store_format=1)
+    sizes = old.stat().st_size, new.stat().st_size
+    detail = f"{sizes[0] / 1e3:,.0f} / {sizes[1] / 1e3:,.0f} kB"
+    yield Figure(f"{name}: a store of format 1 / format 2", detail, sizes[0] / sizes[1])
+    for job in jobs:
+        pair = culprit(*job, old), culprit(*job, new)
+        require(output(pair[0]) == output(pair[1]), f"{job} of {name}")
+        words = " ".join(map(str, job))
+        yield ratio(f"{name}: `{words}` of format 1 / format 2", *medians(*pair))
+
+
+def stores(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
+    for path in sorted((ROOT / "datasets/sir").glob("*.h5")):
+        yield from both_formats(work, path, f"SIR's {path.stem}", ("eval", *EVERYTHING))
+    yield from both_formats(work, ROOT / "datasets/siemens/siemens.tar.zst", "Siemens")
+    folder = work.folder / "mutants/all"
+    folder.mkdir(parents=True, exist_ok=True)
+    for program in sorted(path.parent for path in (ROOT / "datasets/programs").glob("*/universe")):
+        if not (folder / f"{program.name}.h5").exists():
+            flags = "--source", program / f"{program.name}.c", "--tests", program / "universe"
+            made = folder.with_name(program.name)
+            output(culprit("mutate", *flags, "--inputs", program, "-o", made))
+            (made / "mutants.h5").rename(folder / f"{program.name}.h5")
+    count = len(rows(culprit("verify", folder)))
+    yield from both_formats(work, folder, f"{count:,} mutants", ("eval", *EVERYTHING))

@@ -23,7 +23,7 @@ class Workloads:
         return folder
 
     def tree(self, versions: int, tests: int, components: int, different: int) -> Path:
-        """Versions that cycle through some different matrices, too far apart to share a chunk."""
+        """Versions that cycle through some different matrices, too far apart to be a family."""
         folder = self.folder / f"tree/{versions}x{tests}x{components}"
         folder.mkdir(parents=True, exist_ok=True)
         for i in range(versions):
@@ -67,11 +67,11 @@ class Workloads:
             (version / "ochiai.csv").write_text("".join(lines))
         return folder
 
-    def store(self, source: Path) -> Path:
+    def store(self, source: Path, store_format: int = 2) -> Path:
         """Imported afresh in each run, so that it is the work of the program being measured."""
-        path = self.folder / f"{source.parent.name}-{source.name}.h5"
+        path = self.folder / f"{source.parent.name}-{source.name}.format{store_format}.h5"
         if path not in self.imported:
-            output(culprit("import", source, "-o", path))
+            output(culprit("import", source, "-o", path, "--store-format", store_format))
             self.imported.add(path)
         return path
 

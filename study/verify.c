@@ -4,11 +4,57 @@
 static const struct column columns[] = {TEXT_COLUMN("version"), TEXT_COLUMN("status"),
                                         TEXT_COLUMN("problem")};
 
+enum { CASUALTIES_NAMED = 5 };
+
+struct casualties {
+    size_t count;
+    struct buffer names; /* of the first few */
+};
+
 struct verification {
     const struct study *study;
     struct rows *rows;
     size_t intact, damaged, unchecked;
+
+    /* Versions share chunks, so one problem may be that of many. */
+    struct name_set problems;
+    VECTOR(struct casualties) casualties; /* of each */
 };
+
+static void verification_release(struct verification *job)
+{
+    for (size_t i = 0; i < job->casualties.count; i++)
+        buffer_release(&job->casualties.items[i].names);
+    free(job->casualties.items);
+    name_set_release(&job->problems);
+}
+
+static bool note_casualty(struct verification *job, const char *version, const char *problem)
+{
+    const uint32_t number = name_set_add(&job->problems, span_of(problem));
+    if (number == NAME_NOT_FOUND ||
+        (number == job->casualties.count && !vector_push(&job->casualties, (struct casualties){0})))
+        return false;
+    struct casualties *casualties = &job->casualties.items[number];
+    if (casualties->count++ < CASUALTIES_NAMED)
+        buffer_printf(&casualties->names, "%s%.100s", casualties->names.size ? ", " : "", version);
+    return true;
+}
+
+static void report_shared_damage(struct verification *job)
+{
+    for (size_t i = 0; i < job->casualties.count; i++) {
+        struct casualties *casualties = &job->casualties.items[i];
+        struct span problem = names_span(&job->problems.names, i);
+        span_split_last(problem, ';', &problem, NULL);
+        if (casualties->count > 1)
+            job_say(CULPRIT_PROBLEM, "%.*s; that takes %zu versions with it: %s%s",
+                    (int)problem.size, problem.data, casualties->count,
+                    buffer_text(&casualties->names),
+                    casualties->count > CASUALTIES_NAMED ? ", and the others that the table lists"
+                                                         : "");
+    }
+}
 
 static void put_row(struct rows *rows, const char *version, const char *status, const char *problem)
 {
@@ -33,6 +79,8 @@ static void note_problem(void *data, const char *version, const culprit_error *r
     if (!*count || !version)
         job_say(CULPRIT_PROBLEM, "%s", reason->message);
     ++*count;
+    if (version && is_damaged)
+        job->rows->failed |= !note_casualty(job, version, reason->message);
     if (version)
         put_row(job->rows, version, is_damaged ? "damaged" : "unreadable", reason->message);
 }
@@ -85,7 +133,7 @@ culprit_status culprit_study_verify(culprit_table **out, culprit_context *contex
     TRY(sink_open(&sink, schema_of(columns, COUNT_OF(columns)), error));
 
     SCOPED_PIECE(piece, &sink);
-    struct verification job = {.study = &study, .rows = &piece.rows};
+    SCOPED(verification_release) struct verification job = {.study = &study, .rows = &piece.rows};
     study.reading.keep_going = true;
     study.reading.on_skip = note_problem;
     study.reading.data = &job;
@@ -98,5 +146,6 @@ culprit_status culprit_study_verify(culprit_table **out, culprit_context *contex
         sink.table = NULL; /* a call that fails hands nothing over */
     TRY(sink_take(&sink, &piece, error));
     TRY(sink_finish(&sink, error));
+    report_shared_damage(&job);
     return give_verdict(&job, error);
 }

@@ -31,8 +31,8 @@ struct workspace {
     struct page shared_pages[SHARED_PAGES_MAX]; /* of matrices that many versions have */
     size_t shared_page_count;                   /* how many of those are in use, less one */
     uint64_t page_uses;
-    uint64_t dropped_pages[SHARED_PAGES_MAX],
-        drops; /* the numbers of the last to be replaced, plus 1 */
+    uint64_t dropped_pages[SHARED_PAGES_MAX]; /* keys of the last that were replaced */
+    uint64_t drops;
     struct kept_counts kept_counts[KEPT_COUNTS];
     struct buffer packed; /* compressed bytes, on their way in or out */
     void *scratch;

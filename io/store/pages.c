@@ -71,10 +71,15 @@ culprit_status store_page(const struct store *store, struct workspace *workspace
     return CULPRIT_OK;
 }
 
-static bool was_dropped(const struct workspace *workspace, uint64_t chunk)
+static uint64_t page_key(uint64_t owner, uint64_t chunk)
+{
+    return owner << 40 ^ chunk;
+}
+
+static bool was_dropped(const struct workspace *workspace, uint64_t key)
 {
     for (size_t i = 0; i < SHARED_PAGES_MAX; i++)
-        if (workspace->dropped_pages[i] == chunk + 1)
+        if (workspace->dropped_pages[i] == key)
             return true;
     return false;
 }
@@ -94,10 +99,11 @@ static struct page *choose_shared_page(const struct store *store, struct workspa
     const uint64_t affordable =
         context_share(store->context) / store->context->threads / CHUNK_BYTES_MAX;
     if (workspace->shared_page_count + 1 < MIN(affordable, SHARED_PAGES_MAX) &&
-        was_dropped(workspace, chunk))
+        was_dropped(workspace, page_key(store->page_owner, chunk)))
         return &pages[++workspace->shared_page_count];
     if (oldest->owner)
-        workspace->dropped_pages[workspace->drops++ % SHARED_PAGES_MAX] = oldest->number + 1;
+        workspace->dropped_pages[workspace->drops++ % SHARED_PAGES_MAX] =
+            page_key(oldest->owner, oldest->number);
     return oldest;
 }
 

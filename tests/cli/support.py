@@ -77,6 +77,20 @@ def random_rows(random, tests, components):
     ]
 
 
+def write_family(folder, random, versions, tests, components):
+    """Versions in which a few tests run one line more or less, or other lines altogether."""
+    usual, written = random_rows(random, tests, components), {}
+    for number in range(versions):
+        rows = list(usual)
+        for test in random.sample(range(tests), tests // 20):
+            at = random.randrange(components)
+            near = rows[test][:at] + "10"[int(rows[test][at])] + rows[test][at + 1 : -1] + "-"
+            rows[test] = near if test % 2 else random_rows(random, 1, components)[0]
+        write_version(folder / f"v{number}", rows, faults="a.c#1\n")
+        written[f"v{number}"] = rows
+    return written
+
+
 def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 

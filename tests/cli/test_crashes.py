@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import BUILD, MID, PROGRAM, SANITIZED, random_rows, run, write_version
+from support import BUILD, MID, PROGRAM, SANITIZED, random_rows, run, write_family, write_version
 
 EFFORT = float(os.environ.get("CULPRIT_EFFORT", 0.2 if SANITIZED else 1))
 SEED = int(os.environ.get("CULPRIT_SEED", 1))
@@ -19,10 +19,12 @@ SEED = int(os.environ.get("CULPRIT_SEED", 1))
 def corpus(tmp_path_factory):
     """Text, and a store of it, with enough in them for several chunks."""
     folder, generator = tmp_path_factory.mktemp("corpus"), random.Random(1)
-    for i in range(3):
-        write_version(folder / f"text/v{i}", random_rows(generator, 700, 3000), faults="a.c#1\n")
+    write_family(folder / "text", generator, 4, 700, 3000)
+    write_version(folder / "text/w", random_rows(generator, 700, 3000), faults="a.c#1\n")
     run("import", folder / "text", "-o", folder / "new.h5")
     run("import", MID, "-o", folder / "old.h5")
+    write_family(folder / "family", generator, 3, 40, 260)
+    run("import", folder / "family", "-o", folder / "family.h5")
     return folder
 
 
@@ -75,15 +77,15 @@ def test_each_call_fails_in_turn(corpus, tmp_path, name, kind):
     assert call > 1 and result.returncode == 0 and target.read_bytes() == new
 
 
-@pytest.mark.parametrize("name", ["import", "rank", "eval"])
+@pytest.mark.parametrize("name", ["import", "rank", "eval", "merge"])
 def test_each_allocation_fails_in_turn(corpus, tmp_path, name):
-    source = corpus / "old.h5" if name == "eval" else MID
+    source = corpus / "family.h5" if name in ("eval", "merge") else MID
     command = [
         name,
         source,
         "-o",
         tmp_path / "out",
-        *(["-f", "ochiai,hybrid"] * (name != "import")),
+        *(["-f", "ochiai,hybrid"] * (name in ("rank", "eval"))),
     ]
     run(*command)
     expected = (tmp_path / "out").read_bytes()
@@ -121,8 +123,7 @@ def test_a_closed_pipe_and_a_full_output(corpus):
 @pytest.mark.slow
 def test_flipped_bits_and_truncation(tmp_path):
     generator = random.Random(SEED)
-    for i in range(3):
-        write_version(tmp_path / f"text/v{i}", random_rows(generator, 90, 200), faults="a.c#1\n")
+    write_family(tmp_path / "text", generator, 4, 90, 300)
     run("import", tmp_path / "text", "-o", tmp_path / "s.h5")
     whole, flags = (tmp_path / "s.h5").read_bytes(), ("--format", "csv", "--threads", 1)
     expected = run("rank", tmp_path / "s.h5", *flags).stdout

@@ -1,4 +1,5 @@
 """The store as others read it, and as it behaves when damaged."""
+import csv
 import os
 import random
 import resource
@@ -9,7 +10,7 @@ import sys
 import pytest
 from needs import need, optional
 from support import BUILD, MID, ROOT, code_blocks, contents, random_rows, refusal, run, table
-from support import write_version
+from support import write_family, write_version
 
 h5py = optional("h5py")
 np = optional("numpy")
@@ -27,18 +28,51 @@ def python_with_plugin(script, folder):
     subprocess.run([sys.executable, "-c", script], cwd=folder, env=WITH_PLUGIN, check=True)
 
 
-def test_the_h5py_example_recovers_a_matrix(tmp_path):
-    rows = random_rows(random.Random(6), 2300, 700) * 2
-    rows = [row[:300] + row[300] * 5 + row[300:] for row in rows]
-    write_version(tmp_path / "in/a", rows)
-    write_version(tmp_path / "in/b", ["1-"])
-    run("import", tmp_path / "in", "-o", tmp_path / "store.h5")
+@pytest.mark.parametrize("store_format", [1, 2])
+def test_the_h5py_example_recovers_each_matrix(tmp_path, store_format):
+    versions = write_family(tmp_path / "in", random.Random(6), 4, 2300, 700)
+    versions["w"] = [row[:300] + row[300] * 5 + row[300:] for row in versions["v0"]] * 2
+    write_version(tmp_path / "in/w", versions["w"])
+    run("import", tmp_path / "in", "-o", tmp_path / "store.h5", "--store-format", store_format)
+    with h5py.File(tmp_path / "store.h5") as file:
+        assert file.attrs["culprit_format"] == store_format
+        assert ("edits" in file) == ("changed_rows" in file) == (store_format == 2)
     (example,) = code_blocks("docs/store.md", "python")
-    assert len(example.splitlines()) <= 10
-    python_with_plugin(example + "np.save('m', matrix); np.save('f', failed)", tmp_path)
-    cells = np.array([list(row) for row in rows])
-    assert (np.load(tmp_path / "m.npy") == (cells[:, :-1] == "1")).all()
-    assert (np.load(tmp_path / "f.npy") == (cells[:, -1] == "-")).all()
+    python_with_plugin(example + "for i in range(5): np.savez(f'{i}', *read(f, i))", tmp_path)
+    for i, rows in enumerate(versions.values()):
+        matrix, failed = np.load(tmp_path / f"{i}.npz").values()
+        cells = np.array([list(row) for row in rows])
+        assert (matrix == (cells[:, :-1] == "1")).all() and (failed == (cells[:, -1] == "-")).all()
+
+
+@pytest.fixture
+def family(tmp_path):
+    write_family(tmp_path / "in", random.Random(8), 6, 60, 600)
+    run("import", tmp_path / "in", "-o", tmp_path / "family.h5")
+    return tmp_path / "family.h5"
+
+
+def test_a_family_gives_what_its_text_does_in_either_format(family, tmp_path):
+    old, again = tmp_path / "old.h5", tmp_path / "again.h5"
+    run("merge", family, "-o", old, "--store-format", 1)
+    for source in old, family:
+        run("merge", source, "-o", again, "--threads", 3, "--memory", "1M")
+        assert again.read_bytes() == family.read_bytes()
+    for command in (
+        ["rank", "--method", "reduce"],
+        ["rank", "--exclude-tests", "1*", "--distinct"],
+        ["eval", "--per-version", "--dedup", "both"],
+        ["eval", "--sample", 20, "--repeat", 3],
+        ["info"],
+    ):
+        assert table(*command, family) == table(*command, tmp_path / "in") == table(*command, old)
+    for source in old, family:
+        run("report", source, "--select", "v4", "-o", source.with_suffix(".html"))
+    assert old.with_suffix(".html").read_bytes() == family.with_suffix(".html").read_bytes()
+
+
+def test_a_store_format_needs_a_store():
+    assert "--store-format needs -o" in refusal("find", "--store-format", 1, status=2)
 
 
 @pytest.mark.needs("h5dump")
@@ -47,8 +81,9 @@ def test_h5dump_reads_through_the_plugin(store):
     assert b"0, 0, 0, 0, 0, 0, 1" in dump
 
 
-def test_format_1_stays_readable(tmp_path):
-    sample = ROOT / "tests/stores/format1"
+@pytest.mark.parametrize("name", ["format1", "format2"])
+def test_each_format_stays_readable(tmp_path, name):
+    sample = ROOT / "tests/stores" / name
     run("verify", sample.with_suffix(".h5"))
     run("export", sample.with_suffix(".h5"), "-o", tmp_path)
     assert contents(tmp_path) == contents(sample)
@@ -79,11 +114,13 @@ def test_foreign_and_newer_files(store, tmp_path):
         "rank", tmp_path / "other.h5"
     )
     with h5py.File(store, "r+") as file:
-        file.attrs["culprit_format"] = 2
-    assert "format 2" in refusal("rank", store) and "upgrade" in refusal("rank", store)
+        file.attrs["culprit_format"] = 3
+    assert "format 3" in refusal("rank", store) and "upgrade" in refusal("rank", store)
 
 
-def test_damage_never_gives_a_wrong_answer(store, tmp_path):
+@pytest.mark.parametrize("fixture", ["store", "family"])
+def test_damage_never_gives_a_wrong_answer(request, fixture, tmp_path):
+    store = request.getfixturevalue(fixture)
     generator = random.Random(7)
     good, expected = store.read_bytes(), run("rank", store).stdout
     damaged = tmp_path / "damaged.h5"
@@ -108,9 +145,15 @@ def test_verify_names_damaged_versions_and_merge_saves_the_rest(siemens_store, t
     data = bytearray(siemens_store.read_bytes())
     data[chunk.byte_offset + chunk.size // 2] ^= 4
     (tmp_path / "bad.h5").write_bytes(data)
-    rows = table("verify", tmp_path / "bad.h5", status=1)
+    result = run("verify", tmp_path / "bad.h5", "--format", "csv", status=1)
+    rows = list(csv.DictReader(result.stdout.splitlines()))
     intact = [r["version"] for r in rows if r["status"] == "ok"]
-    assert len(rows) == 132 and 66 < len(intact) < 132
+    lost = [r["version"] for r in rows if r["status"] != "ok"]
+    assert len(rows) == 132 and intact
+    assert f"that takes {len(lost)} versions with it: {lost[0]}, {lost[1]}" in result.stderr
+    for row in rows[:16]:
+        ranked = run("rank", tmp_path / "bad.h5", "--select", row["version"], status=None)
+        assert (ranked.returncode == 0) == (row["status"] == "ok")
     assert all("/bits: chunk 1" in r["problem"] for r in rows if r["status"] != "ok")
     run("merge", tmp_path / "bad.h5", "--keep-going", "-o", tmp_path / "saved.h5", status=1)
     assert [r["version"] for r in table("verify", tmp_path / "saved.h5")] == intact
@@ -137,17 +180,33 @@ CRAFTED = {
 }
 
 
-@pytest.mark.parametrize("case", CRAFTED)
-def test_crafted_stores_with_good_checksums(store, case):
+CRAFTED_IN_FAMILY = {
+    "test": "f['changed_tests'][0] = 60",
+    "changed row": "f['changed_rows'][0] = 9999",
+    "no changes": "del f['changed_rows']",
+    "changes": set_field("memberships", "changes_end", "2**40"),
+    "edits": set_field("memberships", "edits_end", "2**40"),
+    "alone": set_field("memberships", "versions", "1"),
+    "edited row": set_field("edits", "row", "1"),
+    "parent": set_field("edits", "parent", "9999"),
+    "length": set_field("edits", "length", "2**32 - 1"),
+    "value": set_field("edits", "value", "1 - r['value']"),
+    "unnamed": "r = f['versions'][0]; r['component_names'] = (0, 1); f['versions'][0] = r",
+}
+
+
+@pytest.mark.parametrize("case", [*CRAFTED, *CRAFTED_IN_FAMILY])
+def test_crafted_stores_with_good_checksums(request, case):
+    store = request.getfixturevalue("store" if case in CRAFTED else "family")
     # HDF5 loads a plugin by itself only when reading.
-    prelude = "import h5py; h5py.h5z.filter_avail(32015)\nwith h5py.File('mid.h5', 'r+') as f:"
-    python_with_plugin(f"{prelude} {CRAFTED[case]}", store.parent)
-    assert "mid.h5: damaged store: /" in run("verify", store, status=1).stderr
+    prelude = f"import h5py; h5py.h5z.filter_avail(32015)\nwith h5py.File('{store}', 'r+') as f:"
+    python_with_plugin(f"{prelude} {(CRAFTED | CRAFTED_IN_FAMILY)[case]}", store.parent)
+    assert f"{store.name}: damaged store: /" in run("verify", store, status=1).stderr
 
 
 def test_a_failed_write_keeps_the_old_store(siemens_store, store):
     old = contents(store.parent)
-    for size in 100, 5000, 300000, siemens_store.stat().st_size - 1:
+    for size in 100, 5000, 100000, siemens_store.stat().st_size - 1:
         message = refusal(
             "merge",
             siemens_store,

@@ -3,7 +3,7 @@
 #include "io/store/pages.h"
 #include "io/store/store.h"
 
-/* The datasets of a small sound store, whose two versions are a family. */
+/* The datasets of a small sound store, whose versions are a family. */
 static struct buffer originals[DATASETS];
 
 static void require(culprit_status status)
@@ -12,17 +12,23 @@ static void require(culprit_status status)
         abort();
 }
 
+/* In the last test, later versions run `extra` components more. One of those is stored as an edit.
+ */
 static void add_version(culprit_writer *writer, culprit_context *context, const char *name,
-                        uint8_t last_row)
+                        uint8_t extra)
 {
+    enum { COMPONENTS = 300 };
     SCOPED(culprit_builder_drop) culprit_builder *builder = NULL;
     SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
-    require(culprit_builder_new(&builder, context, name, 3, NULL));
+    require(culprit_builder_new(&builder, context, name, COMPONENTS, NULL));
+    for (uint32_t c = 0; c < COMPONENTS; c++) {
+        SCOPED_FREE char *place = text_printf("a.c:%u", c);
+        require(culprit_builder_add_component(builder, extra ? place : "c", "a.c", c ? "f" : NULL,
+                                              c, NULL));
+    }
     for (uint8_t i = 0; i < 3; i++) {
-        const char *const places[] = {"a.c:0", "a.c:1", "a.c:2"};
-        require(culprit_builder_add_component(builder, last_row == 2 ? "c" : places[i], "a.c",
-                                              i ? "f" : NULL, i, NULL));
-        require(culprit_builder_add_test(builder, "t", i < 2 ? &i : &last_row, i == 1, NULL));
+        const uint8_t row[COMPONENTS / 8 + 1] = {i, i == 2 ? extra : 0};
+        require(culprit_builder_add_test(builder, "t", row, i == 1, NULL));
         require(culprit_builder_add_fault(builder, i ? i : CULPRIT_NO_COMPONENT, "x",
                                           i % 2 ? "a" : "b", NULL));
     }
@@ -41,13 +47,17 @@ static void make_originals(culprit_context *context, const char *path)
     const struct store *store = NULL;
     SCOPED_WORKSPACE(workspace, context);
     require(culprit_writer_new(&writer, context, path, NULL));
-    add_version(writer, context, "v1", 2);
-    add_version(writer, context, "v2", 5);
+    add_version(writer, context, "v1", 0);
+    add_version(writer, context, "v2", 0);
+    add_version(writer, context, "v3", 0x06);
+    add_version(writer, context, "v4", 0x55);
     require(culprit_writer_commit(writer, NULL));
     require(store_open(&store, &cache, &tree, path, NULL));
     for (enum dataset dataset = 0; store && dataset < DATASETS; dataset++) {
         const struct slice all = {0, store->shapes[dataset].size};
         require(store_read(store, workspace, dataset, all, &originals[dataset], NULL));
+        if (!originals[dataset].size)
+            abort();
     }
 }
 

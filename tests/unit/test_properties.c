@@ -209,7 +209,90 @@ static void degenerate_suites(void)
     check_case(70000, 20, ROWS_EQUAL, SOME_FAIL);
 }
 
+/* A later version: a share of the tests flip some runs of components, or take another test's row.
+ */
+static struct naive naive_relative(const struct naive *original, size_t one_in, size_t flips,
+                                   size_t dropped)
+{
+    const size_t components = original->components;
+    struct naive naive =
+        naive_random(&generator, original->tests - dropped, components, ROWS_EQUAL, SOME_FAIL);
+    memcpy(naive.cells, original->cells, naive.tests * components);
+    for (size_t test = 0; test < naive.tests; test++) {
+        bool *row = naive.cells + test * components;
+        if (random_below(&generator, one_in))
+            continue;
+        if (!random_below(&generator, 4))
+            memmove(row, naive.cells + random_below(&generator, naive.tests) * components,
+                    components);
+        for (size_t flip = random_below(&generator, flips + 1); flip > 0; flip--) {
+            const size_t start = random_below(&generator, components);
+            for (size_t c = start; c < MIN(start + 1 + flip % 70, components); c++)
+                row[c] ^= true;
+        }
+    }
+    return naive;
+}
+
+static void check_member(const struct naive *naive, const culprit_corpus *corpus, size_t index,
+                         size_t *members, size_t *edits)
+{
+    SCOPED(culprit_spectrum_drop) culprit_spectrum *stored = NULL;
+    OK(culprit_corpus_load(&stored, corpus, index, &error));
+    OK(store_verify(corpus_store_of(corpus, index), stored, &error));
+    OK(spectrum_each_test(stored, check_row, (void *)naive, &error));
+    *members += stored->row_places != NULL;
+    *edits += stored->edits.count;
+    for (culprit_dedup dedup = CULPRIT_DEDUP_NONE; dedup <= CULPRIT_DEDUP_DISTINCT; dedup++) {
+        SCOPED_FREE culprit_tally *tallies = naive_count(naive, dedup);
+        check_counts(naive, stored, dedup, tallies, false);
+    }
+}
+
+/* Two programs' versions take turns. Returns how many edits were stored. */
+static size_t check_families(size_t tests, size_t components, enum row_kinds rows, size_t one_in,
+                             size_t flips)
+{
+    enum { VERSIONS = 12 };
+    SCOPED(culprit_context_drop) culprit_context *context = next_context();
+    const char *path = scratch_path("family.h5");
+    SCOPED(culprit_writer_drop) culprit_writer *writer = NULL;
+    OK(culprit_writer_new(&writer, context, path, &error));
+    struct naive versions[VERSIONS];
+    for (size_t i = 0; i < VERSIONS; i++) {
+        versions[i] = i < 2 ? naive_random(&generator, tests, components, rows, SOME_FAIL)
+                            : naive_relative(&versions[i % 2], one_in, flips, i == 7);
+        SCOPED_FREE char *name = text_printf("v%zu", i);
+        SCOPED(culprit_spectrum_drop)
+        culprit_spectrum *built = naive_build(&versions[i], context, name);
+        OK(culprit_writer_add(writer, built, &error));
+    }
+    OK(culprit_writer_commit(writer, &error));
+    SCOPED(culprit_corpus_drop) culprit_corpus *corpus = NULL;
+    OK(culprit_corpus_open(&corpus, context, &path, 1, &error));
+    size_t members = 0, edits = 0;
+    for (size_t program = 0; program < 2; program++)
+        for (size_t i = program; i < VERSIONS; i += 2)
+            check_member(&versions[i], corpus, i, &members, &edits);
+    CU_ASSERT(members == VERSIONS);
+    for (size_t i = 0; i < VERSIONS; i++)
+        naive_release(&versions[i]);
+    return edits;
+}
+
+static void families(void)
+{
+    CU_ASSERT(check_families(100, 65, ROWS_REPEAT, 5, 3) == 0);
+    CU_ASSERT(check_families(BAND_ROWS_MAX + 70, 130, ROWS_DIFFER, 3, 9) == 0);
+    CU_ASSERT(check_families(130, 1025, ROWS_DIFFER, 4, 6) > 0);
+    /* These are large enough to be counted by their differences from each other. */
+    CU_ASSERT(check_families(700, 3100, ROWS_DIFFER, 100, 2) > 0);
+    CU_ASSERT(check_families(140, 17000, ROWS_DIFFER, 40, 99) > 0);
+}
+
 CU_TestInfo properties_tests[] = {
-    TEST(word_and_vector_edges),          TEST(band_edges),        TEST(tile_and_chunk_edges),
-    TEST(shorter_bands_of_a_wide_matrix), TEST(degenerate_suites), CU_TEST_INFO_NULL,
+    TEST(word_and_vector_edges), TEST(band_edges),
+    TEST(tile_and_chunk_edges),  TEST(shorter_bands_of_a_wide_matrix),
+    TEST(degenerate_suites),     TEST(families),
+    CU_TEST_INFO_NULL,
 };
