@@ -167,6 +167,7 @@ def memory(work: Workloads, options: argparse.Namespace) -> Iterator[Figure]:
     job = "peak MB, 512M budget: stream, store and rank 100,000 × 1,000,000"
     yield Figure(job, f"{seconds:.0f} s, a store of {path.stat().st_size / 1e6:.0f} MB", peak)
     huge = work.text(20000, 200000)
+    path = work.store(huge)
     jobs = {
         "`import` of 20,000 × 200,000 text": culprit("import", huge, "-o", path),
         "`rank` of its store": culprit("rank", path, "--format", "csv"),

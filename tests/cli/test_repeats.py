@@ -95,4 +95,4 @@ def test_an_error_after_a_known_record_has_its_line(tmp_path, ending, good, bad,
 
 def test_a_record_with_a_remark_is_counted_each_time(tmp_path):
     write_tree(tmp_path, {**{f"t{i}.info": lcov_record("a", [-1]) for i in range(8)}, **VERDICTS})
-    assert "8 times" in run("rank", tmp_path).stderr
+    assert "and 7 more" in run("rank", tmp_path).stderr
