@@ -162,3 +162,17 @@ bool list_folder(struct names *paths, const char *folder, const char *glob)
             added = added && names_add_printf(paths, "%s/%s", folder, entries[i]->d_name);
     return added;
 }
+
+bool has_file(const char *folder, const char *name)
+{
+    SCOPED_FREE char *path = path_join(folder, name);
+    return path && access(path, F_OK) == 0;
+}
+
+bool file_mentions(const char *folder, const char *name, const char *text)
+{
+    SCOPED_FREE char *path = path_join(folder, name);
+    SCOPED_BUFFER(contents);
+    return path && read_whole_file(&contents, path, 64 * MIB, NULL) == CULPRIT_OK &&
+           strcasestr(contents.data, text);
+}

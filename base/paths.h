@@ -23,6 +23,10 @@ MUST_CHECK char *path_with_ending(const char *path, const char *ending);
 const char *path_below(const char *path, const char *folder);
 
 bool is_folder(const char *path);
+bool has_file(const char *folder, const char *name);
+
+/* Whether the file has this text, in any case. */
+bool file_mentions(const char *folder, const char *name, const char *text);
 
 /* With any that are missing above it. The path is changed meanwhile, and put back. */
 MUST_CHECK culprit_status make_folders(char *path, culprit_error *error);

@@ -1,7 +1,7 @@
 #include "engine/runtime/context.h"
 
 #include "engine/runtime/forks.h"
-#include "engine/runtime/parallel.h"
+#include "engine/runtime/team.h"
 #include "engine/spectrum/limits.h"
 
 #include <omp.h>
@@ -29,7 +29,7 @@ static void fit_to_hardware(culprit_context *context)
     /* A team that leaves cores idle may have neighbours, and the scheduler knows them better. */
     if (context->options.pin_threads && context->threads > 1 &&
         context->threads == hardware->cores) {
-        parallel_start_threads(context);
+        team_start(context->threads);
         context->pinned = hardware_pin(hardware, context->threads);
     }
     context->forks_when_pinned = fork_count();

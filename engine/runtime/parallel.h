@@ -6,9 +6,6 @@
 /* Tasks of one worker never overlap, so `worker` can index scratch space. */
 typedef culprit_status task_function(void *job, size_t task, unsigned worker, culprit_error *error);
 
-/* Loops do this themselves. It is for code that makes its own team. */
-void parallel_start_threads(const culprit_context *context);
-
 /* How many workers would share this many tasks. Inside a task, that is 1. */
 unsigned parallel_workers(const culprit_context *context, size_t tasks);
 

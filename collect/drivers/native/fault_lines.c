@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "collect/drivers/native/build/build.h"
+#include "collect/drivers/native/syntax/recovery.h"
 #include "collect/drivers/native/syntax/syntax.h"
 #include "collect/process/programs.h"
 
@@ -240,6 +241,7 @@ static culprit_status compare_sources(struct comparison *comparison, const struc
             TRY_MEMORY(names_add(&flags, names_span(&faulty->flags, i)), error);
     const struct parsing parsing = {.path = path, .is_preprocessed = true, .flags = &flags};
     TRY(syntax_parse(&comparison->syntax, &comparison->faulty.source, &parsing, error));
+    TRY_MEMORY(recover_statements(&comparison->syntax), error);
     compare_texts(comparison);
     TRY_MEMORY(!comparison->out_of_memory, error);
     return CULPRIT_OK;

@@ -1,6 +1,7 @@
 #include "collect/drivers/native/native.h"
 
 #include "base/paths.h"
+#include "collect/drivers/native/build/build.h"
 #include "collect/drivers/native/build/probe_tables.h"
 #include "collect/drivers/native/build/project_build.h"
 #include "collect/drivers/native/fault_lines.h"

@@ -1,7 +1,7 @@
 #include "collect/drivers/native/build/probe_tables.h"
 
 #include "base/paths.h"
-#include "collect/drivers/native/build/build.h"
+#include "collect/drivers/native/build/state.h"
 
 #include <inttypes.h>
 

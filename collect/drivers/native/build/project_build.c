@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "collect/drivers/native/build/staleness.h"
 #include "collect/drivers/native/build/stand_ins.h"
+#include "collect/drivers/native/systems/recognition.h"
 #include "collect/drivers/native/systems/system.h"
 #include "collect/suite/words.h"
 #include "engine/runtime/job.h"

@@ -1,7 +1,7 @@
 /* Building a project in its private copy, and listing its tests. */
 #pragma once
 
-#include "collect/drivers/native/build/build.h"
+#include "collect/drivers/native/build/state.h"
 
 /* The driver's `open_project`. */
 MUST_CHECK culprit_status native_open_project(struct project *project, struct collector *collector,

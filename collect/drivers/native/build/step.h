@@ -1,7 +1,7 @@
 /* One command of a build. It runs on a worker, so that all its processes end with it. */
 #pragma once
 
-#include "collect/drivers/native/build/build.h"
+#include "collect/drivers/native/build/state.h"
 
 struct step {
     bool succeeded;

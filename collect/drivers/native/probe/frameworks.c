@@ -87,7 +87,8 @@ static bool note_uses(struct unit *unit, struct span word)
     return is_used;
 }
 
-void find_frameworks(struct unit *unit)
+/* Notes the files that are a framework's own, and takes those that use one for tests. */
+static void find_frameworks(struct unit *unit)
 {
     for (size_t i = 0; i < names_count(&unit->source.files.names); i++) {
         unit->files[i].is_framework =
@@ -181,4 +182,17 @@ culprit_status add_listener(struct unit *unit, culprit_error *error)
 bool is_made_by_framework(const char *name)
 {
     return strstr(name, "DOCTEST_ANON_");
+}
+
+void assign_roles(struct unit *unit)
+{
+    const struct scope *scope = &unit->plan->scope;
+    const struct names *paths = &unit->source.files.names;
+    if (scope->kind == SCOPE_EVERYTHING)
+        return;
+    for (size_t i = 0; i < names_count(paths); i++)
+        unit->files[i].role = scope_role(scope, names_at(paths, i));
+    find_frameworks(unit);
+    for (size_t i = 0; i < names_count(paths); i++)
+        unit->files[i].left_out_as = scope_decide(scope, names_at(paths, i), unit->files[i].role);
 }

@@ -7,8 +7,8 @@
 
 #include "collect/drivers/native/probe/unit.h"
 
-/* Notes the files that are a framework's own, and takes those that use one for tests. */
-void find_frameworks(struct unit *unit);
+/* Settles which of a unit's files are left out, by their paths and their use of frameworks. */
+void assign_roles(struct unit *unit);
 
 /* Appends the flags that include the headers which our listener needs and the unit lacks. */
 MUST_CHECK bool add_listeners_headers(struct names *flags, const struct unit *unit);

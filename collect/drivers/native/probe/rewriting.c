@@ -7,6 +7,7 @@
 #include "collect/drivers/native/probe/standard.h"
 #include "collect/drivers/native/probe/test_functions.h"
 #include "collect/drivers/native/runtime/overlay.h"
+#include "collect/drivers/native/syntax/recovery.h"
 #include "collect/process/programs.h"
 
 #include <sys/stat.h>
@@ -105,6 +106,7 @@ static culprit_status read_unit(struct unit *unit, const struct rewriting *rewri
         if (!succeeded)
             break;
         TRY(unit_read(unit, rewriting->path, error));
+        assign_roles(unit);
         TRY_MEMORY(add_listeners_headers(&headers, unit), error);
         if (!names_count(&headers))
             break;
@@ -149,8 +151,10 @@ static culprit_status parse_unit(struct unit *unit, const struct rewriting *rewr
     if (syntax_parse(&unit->syntax, &unit->source, &parsing, &problem) != CULPRIT_OK)
         buffer_printf(rewriting->events, EVENT_WARNING "\t%s goes without probes: %s\n",
                       source_of(rewriting), problem.message);
-    else
+    else if (recover_statements(&unit->syntax))
         warn_of_syntax_errors(rewriting, unit);
+    else
+        rewriting->events->failed = true;
     return CULPRIT_OK;
 }
 

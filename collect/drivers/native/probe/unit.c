@@ -1,7 +1,5 @@
 #include "collect/drivers/native/probe/unit.h"
 
-#include "collect/drivers/native/probe/frameworks.h"
-
 /* A body's brace follows a parenthesis, with no semicolon between them unless the C is very old. */
 static void find_functions(struct unit *unit)
 {
@@ -25,18 +23,10 @@ static void find_functions(struct unit *unit)
 
 culprit_status unit_read(struct unit *unit, const char *path, culprit_error *error)
 {
-    const struct scope *scope = &unit->plan->scope;
     const struct names *paths = &unit->source.files.names;
     TRY(source_read(&unit->source, path, true, error));
     TRY_MEMORY(unit->files = allocate_zeroed(names_count(paths), sizeof *unit->files), error);
     find_functions(unit);
-    if (scope->kind == SCOPE_EVERYTHING)
-        return CULPRIT_OK;
-    for (size_t i = 0; i < names_count(paths); i++)
-        unit->files[i].role = scope_role(scope, names_at(paths, i));
-    find_frameworks(unit);
-    for (size_t i = 0; i < names_count(paths); i++)
-        unit->files[i].left_out_as = scope_decide(scope, names_at(paths, i), unit->files[i].role);
     return CULPRIT_OK;
 }
 

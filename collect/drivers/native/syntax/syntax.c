@@ -2,7 +2,6 @@
 
 #include "collect/drivers/native/syntax/gcc_dialect.h"
 #include "collect/drivers/native/syntax/libclang.h"
-#include "collect/drivers/native/syntax/recovery.h"
 
 #define NOWHERE UINT32_MAX
 
@@ -388,8 +387,6 @@ culprit_status syntax_parse(struct syntax *syntax, const struct source *source,
         parser.clang.visitChildren(parser.clang.getTranslationUnitCursor(parser.unit), visit,
                                    &parser);
     TRY_MEMORY(!parser.out_of_memory, error);
-    if (parsing->is_preprocessed)
-        TRY_MEMORY(recover_statements(syntax), error);
     return CULPRIT_OK;
 }
 

@@ -39,20 +39,6 @@ void system_job_release(struct system_job *job)
     free(job->jobs);
 }
 
-bool has_file(const char *folder, const char *name)
-{
-    SCOPED_FREE char *path = path_join(folder, name);
-    return path && access(path, F_OK) == 0;
-}
-
-bool file_mentions(const char *folder, const char *name, const char *text)
-{
-    SCOPED_FREE char *path = path_join(folder, name);
-    SCOPED_BUFFER(contents);
-    return path && read_whole_file(&contents, path, 64 * MIB, NULL) == CULPRIT_OK &&
-           strcasestr(contents.data, text);
-}
-
 culprit_status require_tool(const char *program, const char *package, culprit_error *error)
 {
     SCOPED_FREE char *path = NULL;

@@ -1,6 +1,7 @@
 /* Build systems: CMake, Meson, autotools and Make. Each has a file, and what they share is here. */
 #pragma once
 
+#include "base/paths.h"
 #include "collect/drivers/native/build/step.h"
 #include "io/read/syntax/json.h"
 
@@ -38,11 +39,6 @@ extern const struct build_system cmake_system, meson_system, autotools_system, m
 MUST_CHECK culprit_status system_job_init(struct system_job *job, struct native_build *build,
                                           culprit_error *error);
 void system_job_release(struct system_job *job);
-
-bool has_file(const char *folder, const char *name);
-
-/* Whether the file has this text, in any case. */
-bool file_mentions(const char *folder, const char *name, const char *text);
 
 /* Fails, and says what to install, unless the program is on the PATH. */
 MUST_CHECK culprit_status require_tool(const char *program, const char *package,
