@@ -77,7 +77,7 @@ static void gather_tile(const struct reducer *job, const struct tile *tile, cons
 static culprit_status gather_columns(struct reducer *job, culprit_error *error)
 {
     SCOPED_OWN_TILES(own);
-    TRY(own_tiles_init(&own, job->view.counts->spectrum, error));
+    TRY(own_tiles_init(&own, job->view.counts->spectrum, BANDS_SHORT, error));
     const culprit_spectrum *spectrum = own.spectrum;
     const uint32_t *rows = job->failing_rows.items;
     SCOPED_WORKSPACE(workspace, spectrum->context);

@@ -158,9 +158,10 @@ static void score_block(struct scorer *scorer, size_t first, size_t count, size_
         double *out = common ? scorer->common_values + (common - 1) * pitch
                              : scorer->registers + (i + 1) * pitch;
         values[i] = score = out;
-        if (common && scorer->has_common[common])
+        if (common && scorer->has_common[common - 1])
             continue;
-        scorer->has_common[common] = true;
+        if (common)
+            scorer->has_common[common - 1] = true;
         if (watch && !watched)
             kernel->lanes(LANE_FILL, count, slack, &one, NULL, NULL, NULL);
         watched |= watch;

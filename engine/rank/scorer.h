@@ -26,7 +26,7 @@ struct scorer {
     /* The values of the formulas' common steps, for these counts. */
     const culprit_counts *common_counts;
     double *common_values;
-    bool has_common[COMMON_STEPS_MAX + 1];
+    bool has_common[COMMON_STEPS_MAX];
 };
 
 /* Later runs on these counts share their common steps. The counts must last until the next call,

@@ -29,7 +29,7 @@ struct workspace {
     pthread_t last_user;
     struct page pages[WORKSPACE_PAGES];
     struct page shared_pages[SHARED_PAGES_MAX]; /* of matrices that many versions have */
-    size_t shared_page_count;                   /* how many of those are in use, less one */
+    size_t last_shared_page;                    /* the last of those that is in use */
     uint64_t page_uses;
     uint64_t dropped_pages[SHARED_PAGES_MAX]; /* keys of the last that were replaced */
     uint64_t drops;

@@ -162,7 +162,7 @@ static culprit_status retile_row(void *data, uint32_t number, const uint64_t *ro
 }
 
 culprit_status own_tiles_init(struct own_tiles *own, const culprit_spectrum *spectrum,
-                              culprit_error *error)
+                              enum bands bands, culprit_error *error)
 {
     own->spectrum = spectrum;
     if (!spectrum->row_places)
@@ -170,10 +170,10 @@ culprit_status own_tiles_init(struct own_tiles *own, const culprit_spectrum *spe
     TRY_MEMORY(own->spectrum = own->copy = spectrum_new(spectrum->context, spectrum->name), error);
     own->copy->components = spectrum->components;
     TRY(bands_begin(own->copy, error));
+    const size_t height = bands == BANDS_SHORT ? 64 : band_height(spectrum->components);
     SCOPED(retiling_release)
-    struct retiling job = {
-        .copy = own->copy,
-        .band = {.components = spectrum->components, .height = band_height(spectrum->components)}};
+    struct retiling job = {.copy = own->copy,
+                           .band = {.components = spectrum->components, .height = height}};
     TRY(spectrum_each_row(spectrum, NULL, 0, retile_row, &job, error));
     return open_band_close(&job.band, own->copy, error);
 }

@@ -26,8 +26,12 @@ struct own_tiles {
     culprit_spectrum *copy;           /* it has a matrix and nothing else */
 };
 
+/* A copy that is only looked through has short bands, which take little memory. One that is written
+ * out has the usual ones, so that its bytes do not depend on where the version came from. */
+enum bands { BANDS_SHORT, BANDS_USUAL };
+
 MUST_CHECK culprit_status own_tiles_init(struct own_tiles *own, const culprit_spectrum *spectrum,
-                                         culprit_error *error);
+                                         enum bands bands, culprit_error *error);
 
 static inline void own_tiles_release(struct own_tiles *own)
 {

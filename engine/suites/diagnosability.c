@@ -57,7 +57,7 @@ culprit_status diagnosability_of(struct diagnosability *out, const culprit_spect
     TRY(count_weighted(&counts, spectrum, &weights, 1, error));
     *out = (struct diagnosability){0};
     SCOPED_OWN_TILES(own);
-    TRY(own_tiles_init(&own, spectrum, error));
+    TRY(own_tiles_init(&own, spectrum, BANDS_SHORT, error));
     TRY(count_ambiguity_groups(&out->ambiguity_groups, own.spectrum, error));
 
     const uint64_t tests = spectrum->tests;

@@ -76,7 +76,7 @@ culprit_status put_page_matrix(struct buffer *data, const culprit_spectrum *whol
     SCOPED_BUFFER(packed);
     TRY_MEMORY(kept, error);
     SCOPED_OWN_TILES(own);
-    TRY(own_tiles_init(&own, whole, error));
+    TRY(own_tiles_init(&own, whole, BANDS_USUAL, error));
     const culprit_spectrum *spectrum = own.spectrum;
     for (double excess;;) {
         TRY(pack(&packed, &excess, spectrum, error));

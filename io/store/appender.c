@@ -172,41 +172,49 @@ culprit_status appender_put(struct appender *appender, enum dataset dataset, con
     return CULPRIT_OK;
 }
 
-/* How many tiles from this one on fill a chunk of another store just as they would fill ours; 0 if
- * they share it with another version. They are still decoded, so that damage is not passed on. */
-static size_t count_copyable(const culprit_spectrum *spectrum, size_t first)
+/* Whether the tiles from this one on fill a chunk of another store, alone and just as they would
+ * fill ours. They are still decoded, so that damage is not passed on. */
+static bool begins_copyable_chunk(const culprit_spectrum *spectrum, size_t first)
 {
     const struct tile *tiles = spectrum->tiles.items;
     const uint64_t start = tiles[first].offset;
     if (!spectrum->source->read_packed || spectrum->source->offsets_per_page != CHUNK_BYTES_MAX ||
         start % CHUNK_BYTES_MAX)
-        return 0;
+        return false;
     size_t end = first;
-    for (uint64_t next = start;
-         end < spectrum->tiles.count && tiles[end].offset == next && next < start + CHUNK_BYTES_MAX;
-         end++)
-        next += tile_bytes(&tiles[end]);
-    return end < spectrum->tiles.count && tiles[end].offset == start + CHUNK_BYTES_MAX ? end - first
-                                                                                       : 0;
+    uint64_t next = start;
+    while (end < spectrum->tiles.count && tiles[end].offset == next &&
+           next < start + CHUNK_BYTES_MAX)
+        next += tile_bytes(&tiles[end++]);
+    const bool is_full =
+        end < spectrum->tiles.count && next + tile_bytes(&tiles[end]) > start + CHUNK_BYTES_MAX;
+    return is_full && tiles[end].offset == start + CHUNK_BYTES_MAX;
 }
 
-/* A tile never straddles chunks, so that it can be counted where it is decoded. */
+static bool exceeds_a_chunk(const culprit_spectrum *spectrum)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < spectrum->tiles.count; i++)
+        bytes += tile_bytes(&spectrum->tiles.items[i]);
+    return bytes > CHUNK_BYTES_MAX;
+}
+
+/* A tile never straddles chunks, so that it can be counted where it is decoded. A large matrix
+ * begins a chunk, so that it fills its chunks alike in every store, and a merge can copy them. */
 culprit_status appender_put_tiles(struct appender *appender, tile_list *records,
                                   const culprit_spectrum *spectrum, culprit_error *error)
 {
     appender->sender = spectrum;
-    for (size_t i = 0, copy_end = SIZE_MAX; i < spectrum->tiles.count; i++) {
+    for (size_t i = 0; i < spectrum->tiles.count; i++) {
         struct tile stored = spectrum->tiles.items[i];
         struct chunk *chunk;
-        const size_t copyable = count_copyable(spectrum, i);
-        TRY(find_room(appender, DATASET_BITS,
-                      copyable || i == copy_end ? CHUNK_BYTES_MAX : tile_bytes(&stored), &chunk,
-                      error));
-        if (copyable) {
+        const size_t needed =
+            !i && exceeds_a_chunk(spectrum) ? CHUNK_BYTES_MAX : tile_bytes(&stored);
+        TRY(find_room(appender, DATASET_BITS, needed, &chunk, error));
+        if (!chunk->used && begins_copyable_chunk(spectrum, i)) {
             TRY(spectrum->source->read_packed(spectrum->source, stored.offset / CHUNK_BYTES_MAX,
                                               &chunk->packed, error));
             chunk->is_copied = true;
-            copy_end = i + copyable;
         }
         const struct delivery delivery = {.tile = &spectrum->tiles.items[i],
                                           .target = chunk->bytes + chunk->used};

@@ -16,7 +16,8 @@ enum { SAMPLED_ROWS = 64, SHARED_ONE_IN = 8 };
  * of a family if that would be many times its own rows, and more than can be read in a moment. */
 enum { ROWS_READ_PER_OWN_ROW = 4, CELLS_READ_FREELY = 1 << 26 };
 
-/* Loading a member also takes a little time for each row of its family. */
+/* Loading a member also fills a table with a place for each row of its family, read or not. So a
+ * version stays out of a family that has many times its rows in all. */
 enum { FAMILY_ROWS_PER_OWN_ROW = 16, FAMILY_ROWS_FREE = 4096 };
 
 /* An edit takes about three bytes, and a whole row that differs from its neighbours about one for
@@ -349,7 +350,7 @@ static culprit_status start_family(struct arrival *arrival, culprit_error *error
     if (family_rows(family) != spectrum->rows)
         name_set_release(&family->hashes);
     SCOPED_OWN_TILES(own);
-    TRY(own_tiles_init(&own, spectrum, error));
+    TRY(own_tiles_init(&own, spectrum, BANDS_USUAL, error));
     return appender_put_tiles(arrival->families->appender, &family->tiles, own.spectrum, error);
 }
 

@@ -90,7 +90,7 @@ static struct page *choose_shared_page(const struct store *store, struct workspa
                                        uint64_t chunk)
 {
     struct page *pages = workspace->shared_pages, *oldest = pages;
-    for (size_t i = 0; i <= workspace->shared_page_count; i++) {
+    for (size_t i = 0; i <= workspace->last_shared_page; i++) {
         if (holds(&pages[i], store, chunk))
             return &pages[i];
         if (pages[i].last_use < oldest->last_use)
@@ -98,9 +98,9 @@ static struct page *choose_shared_page(const struct store *store, struct workspa
     }
     const uint64_t affordable =
         context_share(store->context) / store->context->threads / CHUNK_BYTES_MAX;
-    if (workspace->shared_page_count + 1 < MIN(affordable, SHARED_PAGES_MAX) &&
+    if (workspace->last_shared_page + 1 < MIN(affordable, SHARED_PAGES_MAX) &&
         was_dropped(workspace, page_key(store->page_owner, chunk)))
-        return &pages[++workspace->shared_page_count];
+        return &pages[++workspace->last_shared_page];
     if (oldest->owner)
         workspace->dropped_pages[workspace->drops++ % SHARED_PAGES_MAX] =
             page_key(oldest->owner, oldest->number);

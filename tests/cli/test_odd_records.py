@@ -111,6 +111,8 @@ REFUSED = {
     "line that ran": ("SF:a.c\nDA:x,1\nend_of_record\n", "t1.x:2: 'x' is not a line number"),
     "damaged line": ("SF:a.c\nDA1,1\nDA:2,1\nend_of_record\n", "t1.x:2: not a line"),
     "damaged test": (lcov(1, "a.c") + "TNt2\n" + lcov(1, "a.c"), "t1.x:5: not a line"),
+    "nested jacoco": (kover(1, "").replace("<line", '<class name="A"/><line'), "inside another"),
+    "go name": ("mode: set\na\0.go:1.1,2.2 1 1\na\0.go:3.1,4.2 1 1\n", "t1.x:2: a name holds"),
     "no source": ("SF:\nDA:1,1\nend_of_record\n", "does not name its source"),
 }
 

@@ -71,6 +71,32 @@ def test_a_family_gives_what_its_text_does_in_either_format(family, tmp_path):
     assert old.with_suffix(".html").read_bytes() == family.with_suffix(".html").read_bytes()
 
 
+def test_large_matrices_merge_to_the_same_bytes_from_either_format(tmp_path):
+    chance = random.Random(1)
+    small, large = random_rows(chance, 768, 1000), random_rows(chance, 2000, 4000)
+    for name, rows in ("v1", small), ("v2", small), ("v3", large):
+        write_version(tmp_path / "in" / name, rows)
+    for store_format in 1, 2:
+        run(
+            "import",
+            tmp_path / "in",
+            "-o",
+            tmp_path / f"{store_format}.h5",
+            "--store-format",
+            store_format,
+        )
+    for source, target in "12", "21", "22", "11":
+        run(
+            "merge",
+            tmp_path / f"{source}.h5",
+            "-o",
+            tmp_path / "again.h5",
+            "--store-format",
+            target,
+        )
+        assert (tmp_path / "again.h5").read_bytes() == (tmp_path / f"{target}.h5").read_bytes()
+
+
 def test_a_store_format_needs_a_store():
     assert "--store-format needs -o" in refusal("find", "--store-format", 1, status=2)
 

@@ -162,7 +162,8 @@ culprit_status feed_flush(struct feed *feed)
 
 const struct record *feed_recall(struct feed *feed, struct span bytes, uint64_t context)
 {
-    feed->events = 0;
+    feed->commits = 0;
+    feed->has_other_effects = false;
     if (feed->lines.count || feed->functions.count) {
         feed_never_remember(feed);
         return NULL;
@@ -173,7 +174,8 @@ const struct record *feed_recall(struct feed *feed, struct span bytes, uint64_t 
 
 void feed_remember(struct feed *feed, uint64_t line_breaks)
 {
-    if (feed->events == 1 && !feed->lines.count && !feed->functions.count) {
+    if (feed->commits == 1 && !feed->has_other_effects && !feed->lines.count &&
+        !feed->functions.count) {
         LOCKED_COVERAGE(coverage, feed->coverage);
         struct span key = names_span(&coverage->sources.keys.names, feed->last.source);
         feed->last.path = span_next_field(&key, '\0');
@@ -284,7 +286,7 @@ culprit_status feed_commit(struct feed *feed, uint32_t test, struct span source)
     if (record->has_outline)
         record->outline = *feed->context.outline;
     record->word_count = feed->words.count;
-    feed->events++;
+    feed->commits++;
     feed_discard(feed);
     const struct repeat first = {.record = record, .test = test, .signature = record->signature};
     return test == NO_TEST ? CULPRIT_OK : credit_test(feed, first, feed->words.items);

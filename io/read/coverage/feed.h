@@ -48,7 +48,8 @@ struct feed {
     VECTOR(struct repeat) repeats;  /* they wait, so that one locking serves many */
     VECTOR(struct site_word) words; /* of the last commit */
     struct record last;             /* likewise */
-    size_t events;                  /* commits and remarks since feed_recall() */
+    size_t commits;                 /* since feed_recall() */
+    bool has_other_effects;         /* likewise */
 };
 
 MUST_CHECK culprit_status feed_reserve_line(struct feed *feed);
@@ -94,7 +95,7 @@ void feed_remember(struct feed *feed, uint64_t line_breaks);
 /* For a record that has some effect besides its commit. */
 static inline void feed_never_remember(struct feed *feed)
 {
-    feed->events += 2;
+    feed->has_other_effects = true;
 }
 
 /* Completes the commits of recalled records. */

@@ -81,8 +81,9 @@ static culprit_status take_numbits(struct feed *feed, sqlite3_stmt *row)
     for (size_t at = 0; at < bits.size; at += sizeof(uint64_t)) {
         uint64_t word = 0;
         memcpy(&word, bits.data + at, MIN(sizeof word, bits.size - at));
-        /* There is no line 0. */
-        for (word &= UINT64_MAX - !at; word; word &= word - 1) {
+        if (at == 0)
+            word &= ~(uint64_t)1; /* there is no line 0 */
+        for (; word; word &= word - 1) {
             const uint32_t line = (uint32_t)(8 * at) + (uint32_t)__builtin_ctzll(word);
             TRY(feed_line(feed, (struct noted_line){line, .ran = true}));
         }

@@ -1,5 +1,6 @@
 /* Go's cover profiles: path:line.column,line.column statements count. Components are these blocks,
  * since neighbours share their boundary lines. */
+#include "engine/spectrum/builder.h"
 #include "io/read/coverage/feed.h"
 #include "io/read/syntax/titles.h"
 
@@ -78,6 +79,8 @@ static culprit_status note_block(struct feed *feed, struct buffer *source, struc
     if (!span_equal(path, buffer_span(source))) {
         if (feed->lines.count)
             TRY(feed_commit_own(feed, buffer_span(source)));
+        if (path.size) /* now, while the stream is at the line to blame */
+            TRY(check_name(&(struct names){0}, path, feed->error));
         source->size = 0;
         buffer_append(source, path.data, path.size);
         TRY_MEMORY(!source->failed, feed->error);

@@ -12,6 +12,7 @@ struct jacoco {
     size_t group_starts[NESTING_MAX]; /* where each begins in that */
     size_t group_count, sessions;
     uint64_t place; /* a hash of the groups and the package */
+    bool is_in_record;
 };
 
 /* Kover and IntelliJ write neither the DOCTYPE nor sessions. */
@@ -68,6 +69,11 @@ static void leave_place(struct jacoco *jacoco)
     feed_never_remember(jacoco->feed);
 }
 
+static bool is_record(const struct xml_element *element)
+{
+    return span_is(element->name, "class") || span_is(element->name, "sourcefile");
+}
+
 static culprit_status start(void *data, const struct xml_element *element, culprit_error *error)
 {
     struct jacoco *jacoco = data;
@@ -76,10 +82,14 @@ static culprit_status start(void *data, const struct xml_element *element, culpr
     if (span_is(element->name, "counter"))
         return CULPRIT_OK;
     struct span name = xml_attribute(element, "name");
-    const bool is_in_record = span_is(element->name, "class") ||
-                              span_is(element->name, "sourcefile") ||
-                              span_is(element->name, "method");
-    if (!is_in_record)
+    if (is_record(element) && jacoco->is_in_record)
+        return fail_input(error,
+                          "a <%s> inside another class or source file is not JaCoCo's XML; "
+                          "generate the report again",
+                          element->name.data);
+    if (is_record(element))
+        jacoco->is_in_record = true;
+    else if (!span_is(element->name, "method"))
         leave_place(jacoco);
     if (span_is(element->name, "report")) {
         /* A test may have a report for each module, and two modules may share a path. */
@@ -117,6 +127,7 @@ static culprit_status end(void *data, const struct xml_element *element, culprit
         jacoco->groups.size = jacoco->group_starts[--jacoco->group_count];
         leave_place(jacoco);
     }
+    jacoco->is_in_record &= !is_record(element);
     jacoco->feed->context.module = buffer_span(&jacoco->groups);
     if (span_is(element->name, "sourcefile") ||
         (span_is(element->name, "class") && jacoco->source.size)) {
