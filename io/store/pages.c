@@ -85,7 +85,8 @@ static bool was_dropped(const struct workspace *workspace, uint64_t key)
 }
 
 /* Fresh memory is costly, and most of a family's later bands serve a few neighbours and no more. So
- * the pages grow in number only when a chunk that was dropped is wanted again. */
+ * the pages grow in number only when a chunk that was dropped is wanted again, and would replace
+ * one of the same store. */
 static struct page *choose_shared_page(const struct store *store, struct workspace *workspace,
                                        uint64_t chunk)
 {
@@ -99,6 +100,7 @@ static struct page *choose_shared_page(const struct store *store, struct workspa
     const uint64_t affordable =
         context_share(store->context) / store->context->threads / CHUNK_BYTES_MAX;
     if (workspace->last_shared_page + 1 < MIN(affordable, SHARED_PAGES_MAX) &&
+        oldest->owner == store->page_owner &&
         was_dropped(workspace, page_key(store->page_owner, chunk)))
         return &pages[++workspace->last_shared_page];
     if (oldest->owner)
