@@ -1,5 +1,5 @@
-"""Reports whose records repeat, and lines of the usual form, are read by short cuts. Those must give
-what the full parsers do."""
+"""Reports whose records repeat, and lines of the usual form, are read by short cuts. Those must
+give what the full parsers do."""
 import random
 
 import pytest
