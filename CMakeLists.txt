@@ -80,6 +80,7 @@ add_library(culprit_internal STATIC ${library_objects})
 target_link_libraries(culprit_internal PUBLIC culprit_dependencies ${PROGRAM_HDF5_LIBRARIES})
 
 include(cmake/Collect.cmake)
+include(cmake/Agents.cmake)
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.c)
 add_library(culprit_commands OBJECT ${program_sources})

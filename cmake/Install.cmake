@@ -6,7 +6,8 @@ set(plugin_folder ${CMAKE_INSTALL_LIBDIR}/culprit/hdf5-plugins)
 install(TARGETS culprit_program)
 install(TARGETS culprit EXPORT culprit)
 install(TARGETS culprit_h5zstd DESTINATION ${plugin_folder})
-install(DIRECTORY ${support_build}/ DESTINATION ${support_folder} USE_SOURCE_PERMISSIONS PATTERN compilers EXCLUDE)
+install(DIRECTORY ${support_build}/ DESTINATION ${support_folder} USE_SOURCE_PERMISSIONS
+        PATTERN compilers EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/installed-compilers/ DESTINATION ${support_folder}/compilers)
 add_custom_command(OUTPUT culprit.1 culprit.bash DEPENDS culprit_program
                    COMMAND culprit_program help man > culprit.1

@@ -76,6 +76,8 @@ void fault_lines_release(struct fault_lines *found);
 /* A function that makes a build may set *out even when it fails, and the caller then frees it. A
  * program that does not compile is CULPRIT_BAD_INPUT. */
 struct driver {
+    bool lacks_topology; /* strategies/shape.h cannot count the classes of its language */
+
     /* Finds how a project is built, and brings its private copy up to date. */
     culprit_status (*open_project)(struct project *project, struct collector *collector,
                                    culprit_error *error);
@@ -85,7 +87,8 @@ struct driver {
                             const struct recipe *recipe, const struct plan *plan,
                             culprit_error *error);
 
-    /* Lists the project's own tests. It is not called if the user gives a file of tests. */
+    /* Lists the project's own tests. It is not called if the user gives a file of tests. It is
+     * NULL in a driver that learns of tests only from find_cases(). */
     culprit_status (*list_tests)(struct suite *suite, struct build *build, culprit_error *error);
 
     /* Fills the outcome of each test of the batch. There is a zeroed one for every test of the
@@ -104,7 +107,9 @@ struct driver {
     culprit_status (*list_probes)(struct probe_list *list, const struct build *build,
                                   enum criterion criterion, culprit_error *error);
 
-    /* Finds the mutations on a build's lines. `operators` has a bit for each that is wanted. */
+    /* Finds the mutations on a build's lines. `operators` has a bit for each that is wanted. This
+     * and the next two are NULL in a driver that cannot mutate, and which refuses to count loops.
+     */
     culprit_status (*find_mutations)(struct mutations *mutations, struct build *build,
                                      const struct components *lines, unsigned operators,
                                      culprit_error *error);
@@ -117,7 +122,8 @@ struct driver {
     culprit_status (*build_mutants)(struct build **out, const struct build *original,
                                     struct mutant_group *group, culprit_error *error);
 
-    /* Compares the sources of a faulty build, whose lines these are, with the correct ones. */
+    /* Compares the sources of a faulty build, whose lines these are, with the correct ones. Only
+     * the native driver has it. */
     culprit_status (*find_fault_lines)(struct fault_lines *found, const struct build *faulty,
                                        const struct components *lines, const struct recipe *correct,
                                        culprit_error *error);

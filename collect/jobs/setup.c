@@ -1,6 +1,7 @@
 #include "collect/jobs/setup.h"
 
 #include "base/paths.h"
+#include "collect/drivers/choice.h"
 #include "collect/drivers/native/native.h"
 #include "collect/jobs/summary.h"
 #include "collect/sir/layout.h"
@@ -13,8 +14,8 @@ static uint64_t usual_memory_limit(const culprit_context *context)
     return MIN(MAX(share, GIB), 4 * GIB);
 }
 
-culprit_status setup_begin(struct setup *setup, culprit_context *context,
-                           const struct running_options *options, culprit_error *error)
+static culprit_status begin_session(struct setup *setup, culprit_context *context,
+                                    const struct running_options *options, culprit_error *error)
 {
     setup->session = (struct session){
         .context = context,
@@ -28,9 +29,14 @@ culprit_status setup_begin(struct setup *setup, culprit_context *context,
         .on_warning = options->on_warning,
         .on_messages = options->on_text,
     };
-    /* This is where the driver is chosen. */
-    TRY(native_collector_new(&setup->collector, &setup->session, error));
     return session_begin(&setup->session, error);
+}
+
+culprit_status setup_begin(struct setup *setup, culprit_context *context,
+                           const struct running_options *options, culprit_error *error)
+{
+    TRY(begin_session(setup, context, options, error));
+    return native_collector_new(&setup->collector, &setup->session, error);
 }
 
 void setup_release(struct setup *setup)
@@ -126,12 +132,9 @@ static culprit_status setup_project(struct subject *subject, struct setup *setup
         .lock = -1,
     };
     TRY_MEMORY(project->root, error);
-    TRY(setup_begin(setup, context, running, error));
-    TRY(setup->collector->driver->open_project(project, setup->collector, error));
     *subject = (struct subject){
-        .collector = setup->collector,
         .recipe = {.project = project,
-                   .scope = {.kind = SCOPE_PROJECT, .root = span_copy(span_of(project->copy))},
+                   .scope = {.kind = SCOPE_PROJECT, .root = span_copy(span_of(project->root))},
                    .cases = CASES_OF_ALL_TESTS,
                    .records_stacks = true},
         .only = options->only,
@@ -141,6 +144,12 @@ static culprit_status setup_project(struct subject *subject, struct setup *setup
     struct scope *scope = &subject->recipe.scope;
     TRY_MEMORY(scope->root && add_word_list(&scope->included, options->include), error);
     TRY_MEMORY(add_word_list(&scope->excluded, options->exclude), error);
+    TRY(begin_session(setup, context, running, error));
+    TRY(collector_for_project(&setup->collector, &setup->session, project, scope, error));
+    TRY(setup->collector->driver->open_project(project, setup->collector, error));
+    subject->collector = setup->collector;
+    free(scope->root);
+    TRY_MEMORY(scope->root = span_copy(span_of(project->copy)), error);
     return subject_begin(subject, error);
 }
 

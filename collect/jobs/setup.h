@@ -11,7 +11,7 @@ struct setup {
     struct project project; /* empty unless the subject is one */
 };
 
-/* It starts as {0}, and must then stay where it is. */
+/* For a C or C++ program. It starts as {0}, and must then stay where it is. */
 MUST_CHECK culprit_status setup_begin(struct setup *setup, culprit_context *context,
                                       const struct running_options *options, culprit_error *error);
 

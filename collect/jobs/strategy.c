@@ -60,6 +60,8 @@ culprit_status choose_strategy(bool *uses_dcc, const struct run_options *options
             obstacle);
     if (!span_is_caseless(strategy, "auto"))
         return CULPRIT_OK;
+    if (!obstacle && subject->collector->driver->lacks_topology)
+        obstacle = "has no topology score for this language";
     if (!obstacle)
         return ask_topology(uses_dcc, weights_of(&options->topology), subject, error);
     job_note("chose sfl, since dcc %s", obstacle);

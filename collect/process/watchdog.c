@@ -71,10 +71,24 @@ static enum ending find_reason(const struct watchdog *watchdog, uint64_t bytes, 
     return is_late || is_idle ? ENDING_HANG : ENDING_EXIT;
 }
 
+static uint64_t size_of_logs(const char *folder)
+{
+    SCOPED_NAMES(paths);
+    struct stat status;
+    uint64_t bytes = 0;
+    const bool is_listed = list_folder(&paths, folder, "*.log");
+    for (size_t i = 0; is_listed && i < names_count(&paths); i++)
+        if (stat(names_at(&paths, i), &status) == 0)
+            bytes += (uint64_t)status.st_size;
+    return bytes;
+}
+
 void watchdog_check(struct watchdog *watchdog, double now)
 {
-    if (watchdog->beginnings != watchdog->log->beginnings) {
-        watchdog->beginnings = watchdog->log->beginnings;
+    const char *folder = watchdog->progress_folder;
+    const uint64_t progress = folder ? size_of_logs(folder) : watchdog->log->beginnings;
+    if (watchdog->progress != progress || (folder && !progress)) {
+        watchdog->progress = progress;
         watchdog->progressed = now;
     }
     SCOPED_FREE processes list = {0};

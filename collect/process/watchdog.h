@@ -21,12 +21,13 @@ struct watchdog {
     struct mark_log *log;
     int output; /* a descriptor */
     uint64_t memory_limit, output_limit;
-    double seconds;      /* for the whole test */
-    double idle_seconds; /* in which no program and no case begins */
+    double seconds;              /* for the whole test */
+    double idle_seconds;         /* in which no program and no case begins */
+    const char *progress_folder; /* if given, idleness is when its logs exist and do not grow */
 
     enum ending reason; /* why it last stopped a process; ENDING_EXIT if it never did */
     double began, progressed, stopped;
-    uint32_t beginnings;
+    uint64_t progress;
 };
 
 /* `now` is in seconds, on any clock. */

@@ -366,7 +366,9 @@ static double servers_limit(const struct launch *launch)
 /* A project's tests may write files of any size, so there the watchdog minds the output alone. */
 static uint64_t file_limit(const struct launch *launch)
 {
-    return launch->target && launch->target->hides_worker ? 0 : launch->output_limit;
+    const bool is_of_project =
+        launch->writes_any_files || (launch->target && launch->target->hides_worker);
+    return is_of_project ? 0 : launch->output_limit;
 }
 
 static culprit_status write_request(struct worker *worker, const struct launch *launch,
@@ -438,6 +440,7 @@ culprit_status worker_launch(struct worker *worker, const struct launch *launch,
         .output_limit = file_limit(launch) ? 0 : launch->output_limit,
         .seconds = launch->marking.wants_stacks ? launch->timeout : 0,
         .idle_seconds = launch->idle_seconds,
+        .progress_folder = launch->progress_folder,
         .began = omp_get_wtime(),
     };
     watchdog.progressed = watchdog.began;

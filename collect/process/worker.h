@@ -83,11 +83,13 @@ struct launch {
     const struct names *arguments, *variables;
     const char *folder, *input_path;
     double timeout;
-    double idle_seconds;   /* in which no program and no case need begin; 0 for no limit */
-    uint64_t memory_limit; /* 0 for none */
+    double idle_seconds;         /* in which no program and no case need begin; 0 for no limit */
+    const char *progress_folder; /* where agents log their cases, if they do; else NULL */
+    uint64_t memory_limit;       /* 0 for none */
     struct marking marking;
     double cpu_seconds;    /* it gets SIGPROF after so many; 0 for no limit */
     uint64_t output_limit; /* 0 for none */
+    bool writes_any_files; /* that limit is then for its output alone */
     bool merges_outputs;   /* its messages go where its output does */
     long variant, fuel;
     unsigned long stack_allowance; /* 0 for any */

@@ -302,8 +302,8 @@ static culprit_status remove_departed(const struct mirror *mirror)
     return CULPRIT_OK;
 }
 
-culprit_status mirror_folder(struct mirror_changes *changes, const struct mirroring *mirroring,
-                             culprit_error *error)
+culprit_status mirror_folder(struct mirror_changes *changes, struct names *paths,
+                             const struct mirroring *mirroring, culprit_error *error)
 {
     SCOPED(mirror_release)
     struct mirror mirror = {.options = mirroring, .changes = changes, .error = error};
@@ -319,5 +319,6 @@ culprit_status mirror_folder(struct mirror_changes *changes, const struct mirror
         changes->has_other_files |= is_new && !is_in_git(names_at(&mirror.paths, i)) &&
                                     mirror.entries.items[i].treatment == TREAT_AS_SOURCE;
     }
+    TRY_MEMORY(names_add_all(paths, &mirror.paths), error);
     return write_whole_file(mirroring->manifest, &mirror.manifest, error);
 }

@@ -34,7 +34,8 @@ struct mirror_changes {
     bool has_other_rules; /* a Makefile has changed */
 };
 
-MUST_CHECK culprit_status mirror_folder(struct mirror_changes *changes,
+/* Appends to `paths` the relative ones of all that the copy has from the folder. */
+MUST_CHECK culprit_status mirror_folder(struct mirror_changes *changes, struct names *paths,
                                         const struct mirroring *mirroring, culprit_error *error);
 
 /* Ninja takes a date of 0 to mean that a file is missing. */

@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "base/system.h"
+#include "collect/suite/words.h"
 #include "engine/runtime/job.h"
 
 #include <errno.h>
@@ -115,7 +116,7 @@ culprit_status project_open(struct project *project, struct session *session, st
         .treatment_of = treatment_of,
         .session = session,
     };
-    return mirror_folder(&project->changes, &mirroring, error);
+    return mirror_folder(&project->changes, &project->paths, &mirroring, error);
 }
 
 char *project_redirect(const struct project *project, const char *text)
@@ -125,6 +126,22 @@ char *project_redirect(const struct project *project, const char *text)
     return out.failed ? NULL : span_copy(buffer_span(&out));
 }
 
+/* One word may be a whole line for the shell, as in -- 'make && ./test'. */
+bool project_test_command(struct names *words, struct buffer *name, const struct project *project)
+{
+    const culprit_list given = project->test_command;
+    if (list_count(given) == 1 && strpbrk(given[0], " ;&|<>*$") &&
+        !add_words(words, "/bin/sh", "-c"))
+        return false;
+    for (size_t i = 0; i < list_count(given); i++) {
+        SCOPED_FREE char *word = project_redirect(project, given[i]);
+        if (!word || !add_words(words, word))
+            return false;
+        buffer_printf(name, "%s%s", i ? " " : "", given[i]);
+    }
+    return !name->failed;
+}
+
 void project_release(struct project *project)
 {
     if (project->session && !session_is_interrupted(project->session))
@@ -132,6 +149,7 @@ void project_release(struct project *project)
     free(project->busy_path);
     if (project->workspace)
         close_descriptor(&project->lock);
+    names_release(&project->paths);
     free(project->root);
     free(project->workspace);
     free(project->copy);

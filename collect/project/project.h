@@ -22,6 +22,7 @@ struct project {
     char *workspace;               /* for a driver's own files */
     char *copy;                    /* of the root, below that */
     bool is_new;                   /* the copy is */
+    struct names paths;            /* of all that was copied, relative to either */
     struct mirror_changes changes; /* since the last job */
     struct session *session;
     char *busy_path; /* of a file that stays if a job is stopped, perhaps with outputs half made */
@@ -36,5 +37,10 @@ MUST_CHECK culprit_status project_open(struct project *project, struct session *
 
 /* With each mention of the user's folder turned into one of the copy. NULL if memory ran out. */
 MUST_CHECK char *project_redirect(const struct project *project, const char *text);
+
+/* Appends the words of the user's test command as it is to run in the copy, and its text as it was
+ * given. False if memory ran out. */
+MUST_CHECK bool project_test_command(struct names *words, struct buffer *name,
+                                     const struct project *project);
 
 void project_release(struct project *project);

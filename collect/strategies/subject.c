@@ -163,7 +163,7 @@ culprit_status subject_build(struct build **out, struct subject *subject, const 
 {
     TRY(build_new(out, subject->collector, &subject->recipe, plan, error));
     struct build *build = *out;
-    if (!subject->suite.tests.count) {
+    if (!subject->suite.tests.count && driver_of(build)->list_tests) {
         TRY(driver_of(build)->list_tests(&subject->suite, build, error));
         TRY(finish_suite(subject, error));
     }
@@ -215,6 +215,15 @@ static void set_aside_ignored_failures(struct outcomes *outcomes, const struct s
     }
 }
 
+static culprit_status keep_chosen_cases(struct outcomes *outcomes, struct subject *subject,
+                                        culprit_error *error)
+{
+    SCOPED_FREE bool *kept = NULL;
+    TRY(suite_choose(&kept, &subject->suite, subject->only, subject->only_count, error));
+    keep_tests(subject, outcomes, kept);
+    return CULPRIT_OK;
+}
+
 culprit_status subject_run_all(struct outcomes *outcomes, struct subject *subject,
                                struct build *build, culprit_error *error)
 {
@@ -226,6 +235,8 @@ culprit_status subject_run_all(struct outcomes *outcomes, struct subject *subjec
         TRY(driver_of(build)->find_cases(outcomes, &subject->suite, build, &batch, error));
     else
         TRY(build_run(outcomes, build, &batch, error));
+    if (!driver_of(build)->list_tests)
+        TRY(keep_chosen_cases(outcomes, subject, error));
     TRY(make_paths_relative(outcomes, subject->folder, error));
     set_aside_ignored_failures(outcomes, subject);
     if (subject->on_build_tested)

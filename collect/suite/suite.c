@@ -65,11 +65,12 @@ static culprit_status mark_matches(bool *kept, const struct suite *suite, struct
     return CULPRIT_OK;
 }
 
-culprit_status suite_select(struct suite *suite, const char *const *globs, size_t count,
-                            culprit_error *error)
+culprit_status suite_choose(bool **out, const struct suite *suite, const char *const *globs,
+                            size_t count, culprit_error *error)
 {
-    SCOPED_FREE bool *kept = allocate_zeroed(suite->tests.count, sizeof *kept);
+    bool *kept = *out = allocate(suite->tests.count, sizeof *kept);
     TRY_MEMORY(kept, error);
+    memset(kept, count == 0, suite->tests.count);
     for (size_t i = 0; i < count; i++) {
         bool matched;
         TRY(mark_matches(kept, suite, span_of(globs[i]), &matched, error));
@@ -83,8 +84,15 @@ culprit_status suite_select(struct suite *suite, const char *const *globs, size_
                                   SPAN_ARGS(glob), suite->tests.items[0].name);
         }
     }
-    if (count)
-        suite_keep(suite, kept);
+    return CULPRIT_OK;
+}
+
+culprit_status suite_select(struct suite *suite, const char *const *globs, size_t count,
+                            culprit_error *error)
+{
+    SCOPED_FREE bool *kept = NULL;
+    TRY(suite_choose(&kept, suite, globs, count, error));
+    suite_keep(suite, kept);
     return CULPRIT_OK;
 }
 

@@ -63,7 +63,13 @@ struct suite {
     bool is_in_copy;         /* `folder` is culprit's own copy of that subject */
 };
 
-/* Keeps the tests whose names match any of the globs, which commas may separate. */
+/* Flags the tests whose names match any of the globs, which commas may separate, or all if there
+ * are none. The caller frees *out, even on failure. */
+MUST_CHECK culprit_status suite_choose(bool **out, const struct suite *suite,
+                                       const char *const *globs, size_t count,
+                                       culprit_error *error);
+
+/* Keeps just those. */
 MUST_CHECK culprit_status suite_select(struct suite *suite, const char *const *globs, size_t count,
                                        culprit_error *error);
 

@@ -31,7 +31,7 @@ bool formulas_find_common_steps(culprit_formula *const *formulas, size_t count)
             struct step *step = &formulas[f]->steps.items[i];
             numbers[i] = number_of(&keys, step, numbers);
             if (numbers[i] == NAME_NOT_FOUND ||
-                (numbers[i] == firsts.count && !vector_push(&firsts, step)))
+                (numbers[i] >= firsts.count && !vector_push(&firsts, step)))
                 return false;
             struct step *first = firsts.items[numbers[i]];
             if (first != step && !first->common && found < COMMON_STEPS_MAX)

@@ -44,7 +44,8 @@ static bool describe_mutants(struct buffer *text, struct names *paths,
     }
     for (size_t i = 0; i < names_count(&files.names); i++) {
         SCOPED_FREE char *folder = folder_of(names_at(&files.names, i));
-        if (!folder || !list_folder(paths, folder, "*.[ch]"))
+        if (!folder || !list_folder(paths, folder, "*.[ch]") ||
+            !list_folder(paths, folder, "*.java"))
             return false;
     }
     return true;

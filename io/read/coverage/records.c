@@ -51,10 +51,10 @@ void records_add(struct records *records, const struct record *record,
     if (!copy)
         return;
     *copy = *record;
+    copy->words = (const struct site_word *)(copy + 1);
     if (word_bytes)
-        memcpy(copy->words, words, word_bytes);
-    copy->path.data =
-        memcpy((char *)copy->words + word_bytes, record->path.data, record->path.size);
+        memcpy(copy + 1, words, word_bytes);
+    copy->path.data = memcpy((char *)(copy + 1) + word_bytes, record->path.data, record->path.size);
     copy->next = records->newest;
     records->slots[slot] = records->newest = copy;
     records->count++;

@@ -27,7 +27,7 @@ struct record {
     struct source_outline outline;
 
     size_t word_count;
-    struct site_word words[]; /* the sites that ran */
+    const struct site_word *words; /* the sites that ran; set once it is remembered */
 };
 
 /* Any thread may look in it at any time, but only one at a time may add to it. */

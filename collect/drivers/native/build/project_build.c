@@ -144,7 +144,6 @@ culprit_status build_project(struct native_build *build, const struct plan *plan
     return CULPRIT_OK;
 }
 
-/* One word may be a whole line for the shell, as in -- 'make && ./test'. */
 static culprit_status add_given_command(struct suite *suite, const struct system_job *job,
                                         culprit_error *error)
 {
@@ -152,13 +151,7 @@ static culprit_status add_given_command(struct suite *suite, const struct system
     const culprit_list given = project->test_command;
     SCOPED_NAMES(words);
     SCOPED_BUFFER(name);
-    if (list_count(given) == 1 && strpbrk(given[0], " ;&|<>*$"))
-        TRY_MEMORY(add_words(&words, "/bin/sh", "-c"), error);
-    for (size_t i = 0; i < list_count(given); i++) {
-        SCOPED_FREE char *word = project_redirect(project, given[i]);
-        TRY_MEMORY(word && add_words(&words, word), error);
-        buffer_printf(&name, "%s%s", i ? " " : "", given[i]);
-    }
+    TRY_MEMORY(project_test_command(&words, &name, project), error);
     /* The Makefile is the project's, or else one that its build system has generated. */
     const bool is_bare_make = is_make(given[0]) && !named_build_folder(given);
     const char *folder = is_bare_make && has_makefile(job->folder) ? job->folder : project->copy;

@@ -183,6 +183,9 @@ static culprit_status take_mark(struct program_run *program, const struct mark *
 static void end_program(struct replay *replay, const struct marks *marks, uint32_t number)
 {
     struct program_run *program = &replay->programs.items[number];
+    for (size_t i = 0; i < program->calls.count; i++)
+        if (program->calls.items[i].is_open)
+            program->calls.items[i].signs |= SIGN_UNFINISHED;
     struct call *last = current_call(program);
     marks_add_last_probes(last && last->is_open ? last->probes : program->loose_probes,
                           replay->probe_words, marks, number);
@@ -195,9 +198,6 @@ static void end_program(struct replay *replay, const struct marks *marks, uint32
     if (last)
         last->output_end = MIN(last->output_end, program->output_end);
 
-    for (size_t i = 0; i < program->calls.count; i++)
-        if (program->calls.items[i].is_open)
-            program->calls.items[i].signs |= SIGN_UNFINISHED;
     const bool has_died = !program->has_exited || program->has_listener;
     if (last && last->process == program->process && has_died && (last->is_open || last->crash))
         last->signs |= SIGN_DIED;

@@ -296,7 +296,7 @@ static const char *sole_test_of(const struct node *main)
 static bool is_own_test(const struct survey *survey, const struct node *function)
 {
     return is_plainly_named_case(survey, function) || function == survey->main ||
-           span_is(span_of(sole_test_of(survey->main)), function->name);
+           (survey->main && span_is(span_of(sole_test_of(survey->main)), function->name));
 }
 
 /* A file of the program may hold its own tests, with a main that runs them. */

@@ -134,7 +134,8 @@ culprit_status layout_recognize(struct layout *layout, const struct project *pro
         layout->system = choose_system(source, project->test_command);
     if (!layout->system && !project->build_command && !list_count(project->test_command))
         return fail_input(error,
-                          "%s has no CMakeLists.txt, meson.build, configure or Makefile; name the "
+                          "%s has no CMakeLists.txt, meson.build, configure or Makefile, and no "
+                          "Java or Python; name the "
                           "project's folder, or give --build COMMAND and the test command after --",
                           project->root);
 
