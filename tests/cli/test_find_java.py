@@ -13,6 +13,12 @@ through_tool = pytest.mark.slow(sanitize=False)
 LIB = MAIN + "Lib.java"
 
 
+@pytest.fixture(autouse=True)
+def no_name_lookups(monkeypatch):
+    """Surefire waits for the address of this machine's name, where it has none."""
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Djdk.net.hosts.file=/etc/hosts")
+
+
 def cases_of(project, *arguments):
     """The result of find, and each case's verdict and places in the library."""
     result, rows = rows_of(project, *arguments)
@@ -241,7 +247,7 @@ def test_mutants_are_killed_as_in_builds_of_their_own(tmp_path):
     assert table("suites", folder)
 
     mutants = list(csv.DictReader((folder / "mutants.csv").open()))
-    assert "looped" in {mutant["status"] for mutant in mutants if "i--" in mutant["after"]}
+    assert "looped" in {mutant["status"] for mutant in mutants if mutant["after"].endswith("--")}
     kills = list(csv.DictReader((folder / "kills.csv").open()))
     finished = [mutant for mutant in mutants if mutant["status"] in ("killed", "survived")]
     for mutant in {mutant["operator"]: mutant for mutant in finished}.values():

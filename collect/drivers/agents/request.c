@@ -5,6 +5,7 @@
 #include "collect/process/test_limits.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 
 /* With its terminator. */
@@ -35,10 +36,15 @@ double put_wanted_test(struct buffer *out, const struct agent_collector *collect
     const struct session *session = collector->base.session;
     const struct test *wanted = &batch->suite->tests.items[test];
     struct test_limits limits = {.seconds = case_seconds(session), .loops = LONG_MAX};
-    if (outcome_in(batch->typical, test))
+    struct test_limits after_hang = limits;
+    if (outcome_in(batch->typical, test)) {
+        /* An agent knows only whether a mutant has hung, so that keeps its full factor. */
+        const struct runaways often = {.hangs = UINT_MAX, .slowdown = INFINITY};
         limits = choose_limits(session, batch, test, &(struct runaways){0});
+        after_hang = choose_limits(session, batch, test, &often);
+    }
     put_record(out, "only", wanted->name, known_case_of(collector, wanted)->selector,
-               DIGITS(1000 * limits.seconds), DIGITS(limits.loops));
+               DIGITS(1000 * limits.seconds), DIGITS(limits.loops), DIGITS(after_hang.loops));
     return limits.seconds;
 }
 

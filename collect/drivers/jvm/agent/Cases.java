@@ -22,6 +22,7 @@ public final class Cases {
     private static volatile String currentClass;
     private static boolean isInSetup;
     private static boolean hasPlace;
+    private static boolean hasHung;
     private static Throwable lastThrown;
 
     private static final class Case {
@@ -48,6 +49,7 @@ public final class Cases {
         current = null;
         currentClass = null;
         isInSetup = false;
+        hasHung = Agent.request().setting("hung") != null;
         hasPlace = Agent.request().setting("place") != null;
         if (hasPlace) {
             Events.reset();
@@ -178,7 +180,7 @@ public final class Cases {
         awaitNextCase();
         Request.Wanted wanted = Agent.request().only.get(name);
         if (wanted != null) {
-            Probes.allowLoops(wanted.loops);
+            Probes.allowLoops(hasHung ? wanted.loopsAfterHang : wanted.loops);
             Watchdog.allow(wanted.milliseconds);
         }
         current = new Case(reporter, test, name);
@@ -252,6 +254,7 @@ public final class Cases {
                     current.stack);
             Log.flush();
         }
+        hasHung |= Probes.hasLoopedTooLong();
         current = null;
         awaitNextCase();
         Cases.class.notifyAll();

@@ -25,11 +25,13 @@ public final class Request {
         public final String selector;
         final long milliseconds;
         final long loops;
+        final long loopsAfterHang;
 
-        Wanted(String selector, long milliseconds, long loops) {
-            this.selector = selector;
-            this.milliseconds = milliseconds;
-            this.loops = loops;
+        Wanted(String[] record) {
+            selector = record[2];
+            milliseconds = Long.parseLong(record[3]);
+            loops = Long.parseLong(record[4]);
+            loopsAfterHang = Long.parseLong(record[5]);
         }
     }
 
@@ -92,8 +94,7 @@ public final class Request {
             add(sources, record[4] + "/" + new File(record[1]).getName(),
                 new Source(record[1], record[2]));
         } else if (record[0].equals("only")) {
-            only.put(record[1],
-                     new Wanted(record[2], Long.parseLong(record[3]), Long.parseLong(record[4])));
+            only.put(record[1], new Wanted(record));
         } else if (record[0].equals("skip")) {
             skipped.add(record[1]);
         } else {

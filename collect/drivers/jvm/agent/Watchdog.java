@@ -49,10 +49,13 @@ final class Watchdog extends Thread {
             } catch (InterruptedException byTest) {
                 continue;
             }
-            if (hasDeadline && System.nanoTime() - deadline > 0) {
-                hasDeadline = false;
-                if (Cases.abort("hang", "")) {
-                    Runtime.getRuntime().halt(HANG_STATUS);
+            // No other test may begin before the JVM has ended.
+            synchronized (Cases.class) {
+                if (hasDeadline && System.nanoTime() - deadline > 0) {
+                    hasDeadline = false;
+                    if (Cases.abort("hang", "")) {
+                        Runtime.getRuntime().halt(HANG_STATUS);
+                    }
                 }
             }
         }
