@@ -20,9 +20,10 @@ static culprit_status run_find(struct invocation *invocation)
 const struct command command_find = {
     .name = "find",
     .operands = "[DIR] [--build COMMAND] [OPTIONS] [-- TEST COMMAND]",
-    .summary = "build and test a C or C++ project, and show where its bug is likely to be",
+    .summary = "test a C, C++, Java or Python project, and show where its bug is likely to be",
     .details =
-        "Recognizes CMake, Meson, autotools and Make, builds in a private copy that is kept for "
+        "Recognizes CMake, Meson, autotools, Make, Maven, Gradle, Ant and pytest, builds in a "
+        "private copy that is kept for "
         "the next time, and runs the project's own tests, with a row for each case. Shows the "
         "failing tests, and then the suspects by function. Test code and third-party code are "
         "left out. Flags may also be in the project's file " FLAGS_FILE ".",

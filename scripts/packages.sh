@@ -11,7 +11,7 @@
 {
     build_packages=(gcc libc6-dev make cmake 'pkg-config|pkgconf' libhdf5-dev libzstd-dev
         libxxhash-dev libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev libexpat1-dev libyajl-dev
-        libsqlite3-dev libxlsxwriter-dev zstd universal-ctags 'libclang-N-dev?')
+        libsqlite3-dev libxlsxwriter-dev zstd universal-ctags 'libclang-N-dev?' 'libasm-java?')
     test_packages=(libcunit1-dev python3 python3-pytest python3-pytest-xdist python3-numpy
         python3-scipy python3-openpyxl g++ git patch procps time)
 
@@ -25,11 +25,13 @@
         'libreoffice-calc-nogui|libreoffice-calc?')
     project_packages=(meson ninja-build autoconf automake libgtest-dev 'catch2?' 'doctest-dev?'
         libcmocka-dev check)
-    recipe_packages=(python3-pytest-cov 'golang-go?' 'node-istanbul?' 'default-jdk-headless?' 'ant?'
-        'ant-optional?' 'junit4?' 'libjacoco-java?')
+    java_packages=('default-jdk-headless?' 'junit4?' 'junit5?' 'testng?' 'ant?' 'ant-optional?'
+        'gradle?' 'maven?' 'libsurefire-java?' 'libmaven-compiler-plugin-java?'
+        'libmaven-resources-plugin-java?')
+    recipe_packages=('golang-go?' 'node-istanbul?')
 
     lint_packages=(git clang-format clang-tidy libomp-dev libopenmpi-dev shellcheck black flake8 mypy
-        eslint)
+        eslint checkstyle)
     fuzz_packages=(clang 'libclang-rt-dev|libclang-common-14-dev' libomp-dev libcunit1-dev)
     bench_packages=(libcunit1-dev python3 python3-numpy python3-matplotlib time)
 }

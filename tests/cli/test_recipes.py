@@ -24,11 +24,6 @@ def copy(language, folder):
     return folder / language
 
 
-@pytest.mark.needs("pytest_cov")
-def test_pytest(tmp_path):
-    assert top_suspect(recipe("pytest"), copy("py", tmp_path)).endswith("fee.py:15")
-
-
 def test_gcov(tmp_path):
     assert top_suspect(recipe("gcov"), copy("c", tmp_path)).endswith("fee.c:15")
 
@@ -43,8 +38,3 @@ def test_nyc(tmp_path, monkeypatch):
     # Only Debian's own build of Node.js looks for modules where Debian's nyc keeps them.
     monkeypatch.setenv("NODE_PATH", "/usr/share/nodejs", prepend=":")
     assert top_suspect(recipe("nyc"), copy("js", tmp_path)).endswith("fee.js:15")
-
-
-@pytest.mark.needs("jacoco")
-def test_jacoco(tmp_path):
-    assert top_suspect(recipe("jacoco"), copy("java", tmp_path)).endswith("Fee.java:15")

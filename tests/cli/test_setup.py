@@ -39,13 +39,15 @@ REAL_TOOLS = "bash", "cat", "cp", "cut", "dirname", "env", "grep", "sed", "sort"
 
 EVERYWHERE = """ant ant-optional clang cmake default-jdk-headless dpkg-dev file g++ gcc
     gcc-aarch64-linux-gnu git golang-go hdf5-tools junit4 libarchive-dev libc6-dev
-    libc6-dev-arm64-cross libcunit1-dev libexpat1-dev libhdf5-dev libhwloc-dev libjacoco-java
+    libc6-dev-arm64-cross libcunit1-dev libexpat1-dev libhdf5-dev libhwloc-dev
     liblzma-dev libomp-dev libopenmpi-dev libreoffice-calc libsimde-dev libsqlite3-dev
     libxlsxwriter-dev libxxhash-dev libyajl-dev libzstd-dev make man-db node-istanbul openmpi-bin
     patch pkg-config procps python3 python3-h5py python3-numpy python3-openpyxl python3-pytest
-    python3-pytest-cov python3-pytest-xdist python3-scipy python3-selenium qemu-user time
+    python3-pytest-xdist python3-scipy python3-selenium qemu-user time
     universal-ctags zlib1g-dev zstd
-    autoconf automake catch2 check doctest-dev libcmocka-dev libgtest-dev meson ninja-build"""
+    autoconf automake catch2 check doctest-dev libcmocka-dev libgtest-dev meson ninja-build
+    gradle junit5 libasm-java libmaven-compiler-plugin-java libmaven-resources-plugin-java
+    libsurefire-java maven testng"""
 SNAPS = {"chromium": "(none)", "chromium-driver": "(none)", "chromium-browser": "2:1snap1-0ubuntu2"}
 NEWER = "libclang-rt-dev libreoffice-calc-nogui libclang-17-dev libclang-19-dev libclang-18-dev"
 SYSTEMS = {

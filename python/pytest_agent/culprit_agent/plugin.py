@@ -7,12 +7,12 @@ from __future__ import annotations
 import faulthandler
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import perf_counter  # now, since a test may replace it
 from traceback import walk_tb
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import pytest
 from _pytest.assertion import rewrite
@@ -22,6 +22,12 @@ from . import loading
 from .protocol import HITS_VARIABLE, recorder, request
 
 FRAMES_MAX = 12
+
+Method = TypeVar("Method")
+
+
+def hook(**options: bool) -> Callable[[Method], Method]:
+    return cast("Callable[[Method], Method]", pytest.hookimpl(**options))
 
 
 def format_stack(error: BaseException) -> str:
@@ -39,10 +45,30 @@ def summarize(report: Any) -> str:
     return str(crash.message if crash else report.longrepr)
 
 
+class Selector:
+    """Leaves out the tests that a later run does not want, and the files that have no others."""
+
+    def __init__(self) -> None:
+        self.wanted_files = {name.split("::")[0] for name in request.only}
+
+    @hook(tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> CollectReport | None:
+        is_file = isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
+        is_unwanted = is_file and request.only and collector.nodeid not in self.wanted_files
+        if is_unwanted or collector.nodeid in request.skip:
+            return CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
+    @hook(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        items[:] = [item for item in items if item.nodeid not in request.skip]
+        if request.only:
+            items[:] = [item for item in items if item.nodeid in request.only]
+
+
 class Listener:
     def __init__(self) -> None:
         self.name: str | None = None  # of the case in progress
-        self.wanted_files = {name.split("::")[0] for name in request.only}
 
     def begin(self, name: str) -> None:
         self.name, self.result, self.message, self.stack = name, "pass", "", ""
@@ -61,16 +87,7 @@ class Listener:
             os.environ[HITS_VARIABLE] = recorder.hits_path
             faulthandler.enable(os.open(recorder.stem + ".stack", os.O_WRONLY | os.O_CREAT))
 
-    @pytest.hookimpl(tryfirst=True, specname="pytest_make_collect_report")
-    def pytest_pass_over_file(self, collector: Any) -> CollectReport | None:
-        is_unwanted = request.only and collector.nodeid not in self.wanted_files
-        is_broken = collector.nodeid in request.skip
-        if is_broken or (is_unwanted and isinstance(collector, pytest.Module)):
-            is_package = isinstance(collector, pytest.Package)
-            return None if is_package else CollectReport(collector.nodeid, "passed", None, [])
-        return None
-
-    @pytest.hookimpl(hookwrapper=True)
+    @hook(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Iterator[None]:
         """Loading a file is a case of its own if it fails or never ends."""
         if self.name is not None or not collector.nodeid or collector.nodeid in request.skip:
@@ -90,13 +107,7 @@ class Listener:
                 self.stack = f"#0 <module> at {error.filename}:{error.lineno}\n"
         self.end()
 
-    @pytest.hookimpl(trylast=True)
-    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        items[:] = [item for item in items if item.nodeid not in request.skip]
-        if request.only:
-            items[:] = [item for item in items if item.nodeid in request.only]
-
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    @hook(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
         self.begin(item.nodeid)
         outcome: Any = yield
@@ -125,7 +136,8 @@ def pytest_configure(config: Any) -> None:
         return
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
-    config.pluginmanager.register(Listener(), "culprit")
+    config.pluginmanager.register(Selector())
+    config.pluginmanager.register(Listener())
     config.add_cleanup(lambda: os.environ.pop(HITS_VARIABLE, None))
 
 
