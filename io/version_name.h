@@ -11,3 +11,8 @@ struct span last_part(struct span path);
 
 /* NAME if the version's name ends in NAME-digits, else its parent folder, else `otherwise`. */
 struct span program_of_version(struct span name, struct span otherwise);
+
+enum { BUG_NAME_BYTES = 256 };
+
+/* Lang-37, for a version whose name ends like that or like Lang/37. Otherwise it is empty. */
+struct span bug_of_version(char spare[BUG_NAME_BYTES], const char *version);

@@ -9,7 +9,7 @@
 
 /* The file grows to hold recordings only when they are wanted, since `ulimit -f` counts holes. */
 #define CRASH_MARKS_BYTES (8 * MIB)
-#define WHOLE_LOG_BYTES (RECORDED_PROBES_OFFSET + (uint64_t)RECORDINGS_MAX * PROBES_MAX)
+#define WHOLE_LOG_BYTES (RINGS_OFFSET + RECORDINGS_MAX * RING_BYTES)
 
 culprit_status marks_init(struct marks *marks, int descriptor, culprit_error *error)
 {
@@ -80,8 +80,8 @@ const struct mark *marks_next(const struct marks *marks, const struct mark *mark
     uint64_t at = mark ? (uint64_t)((const char *)mark - start) + mark->bytes : 0;
     for (; at + sizeof *mark <= end; at += mark->bytes) {
         mark = (const void *)(start + at);
-        const uint64_t used =
-            sizeof *mark + (uint64_t)mark->words * sizeof(struct probe_word) + mark->text_bytes;
+        const uint64_t used = sizeof *mark + (uint64_t)mark->words * sizeof(struct probe_word) +
+                              (uint64_t)mark->steps * sizeof(uint32_t) + mark->text_bytes;
         if (mark->bytes < used || mark->bytes % 8 || mark->bytes > end - at)
             break;
         if (mark->kind)
@@ -95,9 +95,22 @@ static const struct probe_word *words_of(const struct mark *mark)
     return (const void *)(mark + 1);
 }
 
+static const uint32_t *steps_of(const struct mark *mark)
+{
+    return (const void *)(words_of(mark) + mark->words);
+}
+
 struct span mark_text(const struct mark *mark)
 {
-    return (struct span){(const char *)(words_of(mark) + mark->words), mark->text_bytes};
+    return (struct span){(const char *)(steps_of(mark) + mark->steps), mark->text_bytes};
+}
+
+bool mark_put_trail(trail_steps *out, const struct mark *mark)
+{
+    for (uint32_t age = 0; mark && age < MIN(mark->steps, TRAIL_AGES); age++)
+        if (!vector_push(out, (struct trail_step){.probe = steps_of(mark)[age], .age = age}))
+            return false;
+    return true;
 }
 
 void mark_add_probes(uint64_t *bits, size_t words, const struct mark *mark)

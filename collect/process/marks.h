@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "collect/process/server/mark_log.h"
+#include "collect/suite/outcome.h"
 
 struct marks {
     int descriptor;
@@ -37,6 +38,9 @@ MUST_CHECK culprit_status marks_collect(struct marks *marks, culprit_error *erro
 const struct mark *marks_next(const struct marks *marks, const struct mark *mark);
 
 struct span mark_text(const struct mark *mark);
+
+/* Appends the lines that ran last before a mark, which may be NULL. False if memory ran out. */
+MUST_CHECK bool mark_put_trail(trail_steps *out, const struct mark *mark);
 
 /* Sets in `bits`, which has `words`, the probes that ran just before a mark. */
 void mark_add_probes(uint64_t *bits, size_t words, const struct mark *mark);

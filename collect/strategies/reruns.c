@@ -9,10 +9,11 @@ enum { QUICK_RERUNS_MAX = 3, WHOLE_RERUNS = 2 };
 #define QUICK_SECONDS 0.1
 #define LONG_HANG_SECONDS 30.0 /* it is not worth waiting for again */
 
-/* Runs the chosen tests, one at a time. Those that pass are then no longer chosen, but `passed`. */
-static culprit_status rerun(bool *passed, bool *chosen, const struct test_batch *whole,
-                            const struct build *build, bool runs_whole_commands,
-                            culprit_error *error)
+/* Runs the chosen tests, one at a time. Those that pass are then no longer chosen, but `passed`.
+ * Those that fail again give their trails to the first outcomes, if these have none. */
+static culprit_status rerun(bool *passed, bool *chosen, struct outcomes *first,
+                            const struct test_batch *whole, const struct build *build,
+                            bool runs_whole_commands, culprit_error *error)
 {
     struct test_batch batch = *whole;
     const size_t count = whole->suite->tests.count;
@@ -24,6 +25,7 @@ static culprit_status rerun(bool *passed, bool *chosen, const struct test_batch 
         with_needed[i] = chosen[i] || whole->suite->tests.items[i].is_depended_on;
     batch.chosen = with_needed;
     batch.is_serial = true;
+    batch.wants_trails = !runs_whole_commands;
     batch.runs_whole_commands = runs_whole_commands;
     SCOPED_OUTCOMES(again);
     TRY(build_run(&again, build, &batch, error));
@@ -31,6 +33,9 @@ static culprit_status rerun(bool *passed, bool *chosen, const struct test_batch 
         if (chosen[i] && again.items[i].ran && again.items[i].verdict == VERDICT_PASS) {
             passed[i] = true;
             chosen[i] = false;
+        } else if (chosen[i] && !first->items[i].trail.items) {
+            first->items[i].trail = again.items[i].trail;
+            again.items[i].trail = (trail_steps){0};
         }
     }
     return CULPRIT_OK;
@@ -54,7 +59,7 @@ culprit_status set_aside_flaky_tests(struct outcomes *outcomes, const struct tes
     for (uint64_t round = 0; round < (is_timed ? QUICK_RERUNS_MAX : reruns); round++) {
         if (is_timed && round && omp_get_wtime() - started > QUICK_SECONDS)
             break;
-        TRY(rerun(passed, chosen, whole, build, false, error));
+        TRY(rerun(passed, chosen, outcomes, whole, build, false, error));
     }
 
     /* A case that passes by itself may still fail, every time, after the cases before it. */
@@ -63,7 +68,7 @@ culprit_status set_aside_flaky_tests(struct outcomes *outcomes, const struct tes
         passed[i] &= !chosen[i];
     }
     for (int round = 0; round < WHOLE_RERUNS; round++)
-        TRY(rerun(passed, chosen, whole, build, true, error));
+        TRY(rerun(passed, chosen, outcomes, whole, build, true, error));
     for (size_t i = 0; i < count; i++) {
         if (passed[i]) {
             outcomes->items[i].verdict = VERDICT_SKIP;

@@ -56,6 +56,33 @@ culprit_status add_outcome(culprit_builder *builder, const char *name,
     return builder_commit(builder, 1, error);
 }
 
+/* A line's age is its least in any failing test. */
+static culprit_status add_ages(struct measurements *measurements,
+                               const struct components *components,
+                               const struct outcomes *outcomes, culprit_error *error)
+{
+    const struct projection *projection = &components->projection;
+    SCOPED_FREE uint32_t *ages = allocate(components->all.count, sizeof *ages);
+    TRY_MEMORY(ages, error);
+    memset(ages, 0xff, components->all.count * sizeof *ages);
+    for (size_t i = 0; i < outcomes->count; i++) {
+        const struct outcome *outcome = &outcomes->items[i];
+        for (size_t s = 0; outcome->verdict == VERDICT_FAIL && s < outcome->trail.count; s++) {
+            const struct trail_step step = outcome->trail.items[s];
+            const uint32_t line =
+                step.probe < projection->probes ? projection->components[step.probe] : NO_INDEX;
+            if (line != NO_INDEX)
+                ages[line] = MIN(ages[line], step.age);
+        }
+    }
+    for (uint32_t c = 0; c < components->all.count; c++) {
+        const struct measurement age = {.measure = MEASURE_AGE, .component = c, .value = ages[c]};
+        if (ages[c] != NO_INDEX)
+            TRY_MEMORY(measurements_add(measurements, age, span_of("")), error);
+    }
+    return CULPRIT_OK;
+}
+
 culprit_status add_outcomes(culprit_builder *builder, const struct components *components,
                             const struct suite *suite, const struct outcomes *outcomes,
                             culprit_error *error)
@@ -66,7 +93,7 @@ culprit_status add_outcomes(culprit_builder *builder, const struct components *c
             TRY(add_outcome(builder, suite->tests.items[i].name, &components->projection, outcome,
                             outcome->verdict == VERDICT_FAIL, error));
     }
-    return CULPRIT_OK;
+    return add_ages(&builder_spectrum(builder)->measurements, components, outcomes, error);
 }
 
 /* The builder warns of failing tests that ran nothing, and suspects lost coverage. Ours is never

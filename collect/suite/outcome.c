@@ -21,6 +21,7 @@ void outcome_release(struct outcome *outcome)
     free(outcome->message);
     free(outcome->probes);
     free(outcome->infected);
+    free(outcome->trail.items);
     *outcome = (struct outcome){0};
 }
 

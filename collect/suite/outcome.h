@@ -18,6 +18,13 @@ enum set_aside {
     SET_ASIDE_REASONS
 };
 
+/* The lines that ran last before a failure, the latest first and each once. */
+enum { TRAIL_AGES = 64 };
+struct trail_step {
+    uint32_t probe, age; /* the lines of one statement may have the same */
+};
+typedef VECTOR(struct trail_step) trail_steps;
+
 struct outcome {
     bool ran; /* false if the test was not in the batch */
     enum ending ending;
@@ -34,6 +41,7 @@ struct outcome {
     uint32_t probe_words;
     uint64_t *probes;   /* a bit for each probe of the build */
     uint64_t *infected; /* a bit for each mutant that the batch scouts for, or NULL */
+    trail_steps trail;        /* of a failure, if the driver knows it */
 };
 
 /* An outcome for each test of a suite, in the suite's order. */
@@ -58,6 +66,7 @@ struct test_batch {
     /* The mutant is of no use if it hangs. It gets less time, and no more tests after a hang. */
     bool expects_no_hang;
     bool keeps_output, explains_failures;
+    bool wants_trails; /* even if that slows the tests down */
     bool is_serial; /* its tests run one at a time */
     /* A case runs with all the others of its command, and not just with those of the batch. */
     bool runs_whole_commands;

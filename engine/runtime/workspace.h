@@ -21,7 +21,7 @@ struct kept_counts {
     uint32_t *weights; /* in the same block */
 };
 
-enum { KEPT_COUNTS = 2, WORKSPACE_PAGES = 20, SHARED_PAGES_MAX = 128 };
+enum { KEPT_COUNTS = 2, WORKSPACE_PAGES = 21, SHARED_PAGES_MAX = 128 };
 
 struct workspace {
     culprit_context *context;

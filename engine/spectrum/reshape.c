@@ -176,7 +176,6 @@ static culprit_status copy_description(culprit_spectrum *to, const culprit_spect
     to->criterion = span_copy(span_of(from->criterion));
     TRY_MEMORY(to->program && to->criterion && names_add_all(&to->warnings, &from->warnings),
                error);
-    TRY_MEMORY(names_add_all(&to->failures, &from->failures), error);
     for (size_t i = 0; i < from->faults.components.count; i++) {
         char spare[SPARE_NAME_BYTES];
         const uint32_t component = from->faults.components.items[i];
@@ -187,6 +186,25 @@ static culprit_status copy_description(culprit_spectrum *to, const culprit_spect
                        names_span(&from->faults.ids, i), error));
     }
     return faults_index(&to->faults, error);
+}
+
+/* What is known of tests and components that are left out goes with them. */
+static culprit_status copy_evidence(culprit_spectrum *to, const culprit_spectrum *from,
+                                    const struct mapping *mapping, const struct filter *tests,
+                                    culprit_error *error)
+{
+    for (size_t i = 0; i < names_count(&from->failures); i++)
+        if (is_kept(tests, names_at(&from->failures, i - i % 2), ""))
+            TRY_MEMORY(names_add(&to->failures, names_span(&from->failures, i)), error);
+    for (size_t i = 0; i < from->measurements.all.count; i++) {
+        struct measurement moved = from->measurements.all.items[i];
+        moved.component = mapping->targets[moved.component];
+        if (moved.component != NO_INDEX)
+            TRY_MEMORY(measurements_add(&to->measurements, moved,
+                                        names_span(&from->measurements.notes, i)),
+                       error);
+    }
+    return CULPRIT_OK;
 }
 
 struct rebuilding {
@@ -228,6 +246,7 @@ static culprit_status rebuild(culprit_spectrum **spectrum, struct mapping *mappi
     TRY(culprit_builder_new(&builder, old->context, old->name, mapping->count, error));
     builder_allow_empty_tests(builder);
     TRY(copy_description(builder_spectrum(builder), old, mapping, error));
+    TRY(copy_evidence(builder_spectrum(builder), old, mapping, tests, error));
     for (size_t c = 0; mapping->keeps_locations && c < old->components; c++)
         if (mapping->targets[c] != NO_INDEX)
             TRY(builder_add_location(builder, spectrum_locate(old, c, NULL), error));

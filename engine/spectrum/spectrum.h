@@ -3,6 +3,7 @@
 
 #include "base/names.h"
 #include "engine/spectrum/cell_edits.h"
+#include "engine/spectrum/measurements.h"
 #include "engine/spectrum/row_hash.h"
 #include "engine/spectrum/tile.h"
 
@@ -59,6 +60,8 @@ struct culprit_spectrum {
     struct names location_names;
     struct faults faults;
     struct names failures; /* in pairs: a test's name, and then its message and stack */
+    struct measurements measurements;
+    struct names source_texts; /* of each component's line, or empty. It is never stored */
     struct names warnings;
     size_t unstored_warnings; /* the last of those, which engine/spectrum/warnings.h added */
 

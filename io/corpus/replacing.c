@@ -35,7 +35,7 @@ static culprit_status visit_origin(const struct input_visit *visit, const struct
 {
     static const char *const gzoltar_stems[] = {"spectra", "tests"};
     static const char *const stems[] = {"faults",           "failures",     "source_lines",
-                                        "source_locations", "program_name", "criterion"};
+                                        "source_locations", "program_name", "criterion", "line_measurements"};
     TRY(visit_file(visit, origin->file));
     TRY(visit_parts(visit, &origin->parts));
     TRY(visit_parts(visit, &origin->verdicts));

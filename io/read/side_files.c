@@ -1,6 +1,7 @@
 #include "io/read/side_files.h"
 
 #include "engine/spectrum/limits.h"
+#include "io/read/failures.h"
 
 static culprit_status check_text(const struct stream *stream, struct span line,
                                  culprit_error *error)
@@ -150,44 +151,29 @@ static culprit_status read_locations(const struct reading *reading)
     return CULPRIT_OK;
 }
 
-static bool end_message(struct names *failures, struct buffer *message)
-{
-    const bool added = names_count(failures) % 2 == 0 ||
-                       (!message->failed && names_add(failures, buffer_span(message)));
-    message->size = 0;
-    return added;
-}
-
-/* For each failing test, "--- " and its name, and then the lines of its message and stack. */
 static culprit_status read_failures(const struct reading *reading)
 {
-    culprit_error *error = reading->error;
-    struct names *failures = &reading->spectrum->failures;
     SCOPED_STREAM(stream);
-    SCOPED_BUFFER(message);
     TRY(reading_open_beside(reading, "failures", &stream));
+    return stream ? failures_read(reading->spectrum, stream, reading->error) : CULPRIT_OK;
+}
+
+static culprit_status read_measurements(const struct reading *reading)
+{
+    culprit_error *error = reading->error;
+    culprit_spectrum *spectrum = reading->spectrum;
+    SCOPED_STREAM(stream);
+    TRY(reading_open_beside(reading, "line_measurements", &stream));
     while (stream) {
         struct span line;
-        TRY(stream_line(stream, 16 * MIB, &line, error));
+        TRY(stream_filled_line(stream, &line, error));
         if (!line.data)
             break;
-        if (span_skip_prefix(&line, "--- ") && !memchr(line.data, '\0', line.size)) {
-            TRY_MEMORY(end_message(failures, &message) && names_add(failures, span_trim(line)),
-                       error);
-        } else if (names_count(failures)) {
-            for (size_t i = 0; i < line.size; i++)
-                buffer_append_char(&message, (char)(line.data[i] ? line.data[i] : '?'));
-            buffer_append_char(&message, '\n');
-        } else if (span_trim(line).size) {
-            TRY_MEMORY(names_add_printf(
-                           &reading->spectrum->warnings,
-                           "%s is not used, since it does not start with '--- ' and a test's name",
-                           stream->file->path),
-                       error);
-            break;
-        }
+        TRY(stream_blame(
+            stream,
+            measurements_parse_line(&spectrum->measurements, line, spectrum->components, error),
+            error));
     }
-    TRY_MEMORY(end_message(failures, &message), error);
     return CULPRIT_OK;
 }
 
@@ -198,5 +184,6 @@ culprit_status side_files_read(const struct reading *reading)
     TRY(read_source_lines(reading));
     TRY(read_locations(reading));
     TRY(read_failures(reading));
+    TRY(read_measurements(reading));
     return read_faults(reading);
 }

@@ -8,8 +8,6 @@
 
 #include <stdio.h>
 
-enum { BUG_NAME_BYTES = 256 };
-
 struct bug {
     const struct file *lines, *candidates;
     uint64_t source_lines;
@@ -38,18 +36,16 @@ static struct bug *find_bug(const struct truth *truth, struct span project, stru
     return found == NAME_NOT_FOUND ? NULL : &truth->bugs.items[found];
 }
 
-static const struct bug *bug_of_version(const struct truth *truth, const char *version)
+static const struct bug *find_version(const struct truth *truth, const char *version)
 {
-    struct span project, number;
-    if (!span_split_last(last_part(span_of(version)), '-', &project, &number) &&
-        !span_split_last(span_of(version), '/', &project, &number))
-        return NULL;
-    return find_bug(truth, last_part(project), number);
+    char spare[BUG_NAME_BYTES];
+    const uint32_t found = name_set_find(&truth->names, bug_of_version(spare, version));
+    return found == NAME_NOT_FOUND ? NULL : &truth->bugs.items[found];
 }
 
 bool truth_knows(const struct truth *truth, const char *version)
 {
-    return bug_of_version(truth, version);
+    return find_version(truth, version);
 }
 
 bool truth_reads(const struct truth *truth, const struct file *file)
@@ -173,7 +169,7 @@ static uint32_t find_place(const struct name_set *places, struct span place)
 culprit_status truth_apply(const struct truth *truth, culprit_spectrum *spectrum,
                            culprit_error *error)
 {
-    const struct bug *bug = bug_of_version(truth, spectrum->name);
+    const struct bug *bug = find_version(truth, spectrum->name);
     if (!bug)
         return CULPRIT_OK;
     SCOPED_NAME_SET(places);

@@ -115,7 +115,7 @@ static hid_t element_type(enum dataset dataset)
         return record_type(size, location, COUNT_OF(location), H5T_STD_U32LE);
     if (dataset == DATASET_TILES)
         return record_type(size, tile, COUNT_OF(tile), H5T_STD_U64LE);
-    if (dataset == DATASET_FAILURE_SLICES)
+    if (dataset == DATASET_FAILURE_SLICES || dataset == DATASET_MEASUREMENT_SLICES)
         return record_type(size, slice, COUNT_OF(slice), H5T_STD_U64LE);
     if (dataset == DATASET_EDITS)
         return record_type(size, edit, COUNT_OF(edit), H5T_STD_U32LE);

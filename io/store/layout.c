@@ -22,6 +22,8 @@ const struct dataset_layout dataset_layouts[DATASETS] = {
     [DATASET_CHANGED_ROWS] = {"changed_rows", sizeof(uint32_t)},
     [DATASET_EDITS] = {"edits", sizeof(struct cell_edit)},
     [DATASET_MEMBERSHIPS] = {"memberships", sizeof(struct membership)},
+    [DATASET_MEASUREMENTS] = {"measurements", 1},
+    [DATASET_MEASUREMENT_SLICES] = {"measurement_slices", sizeof(struct slice)},
 };
 
 void shuffle_bytes(char *restrict out, const char *restrict elements, size_t count,

@@ -117,6 +117,22 @@ static culprit_status load_failures(const struct loading *job, size_t index)
     return CULPRIT_OK;
 }
 
+static culprit_status load_measurements(const struct loading *job, size_t index)
+{
+    culprit_spectrum *spectrum = job->spectrum;
+    struct slice slice = {0};
+    SCOPED_BUFFER(text);
+    TRY(read_own_record(job, DATASET_MEASUREMENT_SLICES, index, &slice));
+    TRY(store_read(job->store, job->workspace, DATASET_MEASUREMENTS, slice, &text, job->error));
+    for (struct span rest = buffer_span(&text); rest.size;) {
+        const culprit_status status = measurements_parse_line(
+            &spectrum->measurements, span_next_field(&rest, '\n'), spectrum->components, job->error);
+        CHECK(job, DATASET_MEASUREMENTS, status != CULPRIT_BAD_INPUT, "a line is malformed");
+        TRY(status);
+    }
+    return CULPRIT_OK;
+}
+
 static culprit_status load_tests(const struct loading *job)
 {
     culprit_spectrum *spectrum = job->spectrum;
@@ -303,6 +319,7 @@ culprit_status store_load(culprit_spectrum **out, const struct store *store, siz
     if (with_names) {
         TRY(load_names(&job));
         TRY(load_failures(&job, index));
+        TRY(load_measurements(&job, index));
     }
     *out = TAKE(spectrum);
     return CULPRIT_OK;

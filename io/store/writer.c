@@ -7,7 +7,7 @@
 struct named_record {
     const char *name;
     struct version_record record;
-    struct slice failures;
+    struct slice failures, measurements;
     size_t number; /* in order of arrival */
 };
 
@@ -123,6 +123,8 @@ static culprit_status put_parts(struct named_record *named, culprit_writer *writ
     const struct faults *faults = &spectrum->faults;
     SCOPED_BUFFER(labels);
     SCOPED_BUFFER(fault_labels);
+    SCOPED_BUFFER(measurements);
+    measurements_put(&measurements, &spectrum->measurements);
     put_string(&labels, spectrum->program);
     put_string(&labels, spectrum->criterion);
     for (size_t i = 0; i < names_count(&spectrum->warnings) - spectrum->unstored_warnings; i++)
@@ -131,7 +133,7 @@ static culprit_status put_parts(struct named_record *named, culprit_writer *writ
         put_string(&fault_labels, names_at(&faults->names, i));
         put_string(&fault_labels, names_at(&faults->ids, i));
     }
-    TRY_MEMORY(!labels.failed && !fault_labels.failed, error);
+    TRY_MEMORY(!labels.failed && !fault_labels.failed && !measurements.failed, error);
     const bool omits_names =
         container_format(writer->container) > 1 && is_named_by_places(spectrum);
     const struct span one_empty_name = {"", 1};
@@ -148,6 +150,8 @@ static culprit_status put_parts(struct named_record *named, culprit_writer *writ
     };
     for (enum dataset dataset = 0; dataset < SLICED_DATASETS; dataset++)
         TRY(put_part(&named->record.slices[dataset], writer, dataset, parts[dataset], error));
+    TRY(put_part(&named->measurements, writer, DATASET_MEASUREMENTS, buffer_span(&measurements),
+                 error));
     return put_part(&named->failures, writer, DATASET_FAILURES,
                     buffer_span(&spectrum->failures.text), error);
 }
@@ -215,6 +219,8 @@ static culprit_status put_record(culprit_writer *writer, struct named_record *na
     TRY(appender_put(appender, DATASET_VERSIONS, &named->record, 1, error));
     if (appender_size(appender, DATASET_FAILURES))
         TRY(appender_put(appender, DATASET_FAILURE_SLICES, &named->failures, 1, error));
+    if (appender_size(appender, DATASET_MEASUREMENTS))
+        TRY(appender_put(appender, DATASET_MEASUREMENT_SLICES, &named->measurements, 1, error));
     if (writer->families.any_is_shared)
         TRY(appender_put(appender, DATASET_MEMBERSHIPS, &matrix->membership, 1, error));
     return CULPRIT_OK;

@@ -221,6 +221,12 @@ static culprit_status write_failures(struct output *out)
     return CULPRIT_OK;
 }
 
+static culprit_status write_measurements(struct output *out)
+{
+    measurements_put(&out->text, &out->spectrum->measurements);
+    return CULPRIT_OK;
+}
+
 static culprit_status write_source_lines(struct output *out)
 {
     if (out->spectrum->source_lines)
@@ -278,6 +284,7 @@ static const struct {
     {"coverage.tcm", IN(EXPORT_TCM), write_tcm},
     {"faults", IN_ALL, write_faults},
     {"failures", IN_ALL, write_failures},
+    {"line_measurements", IN_ALL, write_measurements},
     {"source_lines", IN_ALL, write_source_lines},
     {"source_locations", IN_ALL, write_locations},
     {"program_name", IN_ALL, write_program},

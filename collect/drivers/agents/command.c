@@ -151,6 +151,8 @@ static culprit_status run_once(struct command_run *run, struct cases *cases,
     SCOPED_BUFFER(records);
     for (size_t i = 0; i < names_count(&cases->names.names); i++)
         put_record(&records, "skip", names_at(&cases->names.names, i));
+    if (batch && batch->wants_trails)
+        put_record(&records, "trails", "1");
     const bool is_partial = batch && batch->chosen && !batch->runs_whole_commands;
     for (size_t test = 0; is_partial && test < batch->suite->tests.count; test++)
         if (batch_has(batch, test))

@@ -103,6 +103,15 @@ static culprit_status take_hits(struct log_reader *reader, struct span record)
     return CULPRIT_OK;
 }
 
+static culprit_status take_trail(struct log_reader *reader, struct span record)
+{
+    while (record.size)
+        TRY_MEMORY(probe_table_extend_trail(&reader->run.outcome.trail, &reader->collector->table,
+                                            reader->numbering, next_number(&record)),
+                   reader->error);
+    return CULPRIT_OK;
+}
+
 static culprit_status begin_case(struct log_reader *reader, struct span record)
 {
     forget_case(reader);
@@ -179,6 +188,8 @@ static culprit_status take_event(struct log_reader *reader, struct span kind, st
         return take_hits(reader, record);
     if (span_is(kind, "begin"))
         return begin_case(reader, record);
+    if (span_is(kind, "trail") && reader->is_in_case)
+        return take_trail(reader, record);
     if (span_is(kind, "end") && reader->is_in_case)
         return end_case(reader, record);
     if (span_is(kind, "place")) {

@@ -51,16 +51,44 @@ culprit_status probe_table_declare(struct probe_table *table, uint32_t numbering
     return CULPRIT_OK;
 }
 
+static uint32_t first_link(const struct probe_table *table, uint32_t numbering, uint64_t number)
+{
+    const first_links *firsts = &table->numberings.items[numbering];
+    return number < firsts->count ? firsts->items[number] : NO_INDEX;
+}
+
 void probe_table_mark(uint64_t *bits, const struct probe_table *table, uint32_t numbering,
                       uint64_t number)
 {
-    const first_links *firsts = &table->numberings.items[numbering];
-    uint32_t link = number < firsts->count ? firsts->items[number] : NO_INDEX;
+    uint32_t link = first_link(table, numbering, number);
     for (; link != NO_INDEX; link = table->links.items[link].next) {
         const uint32_t probe = table->links.items[link].probe;
         bit_set(bits, probe);
         bit_set(bits, table->probes.items[probe].file_probe);
     }
+}
+
+static bool trail_has(const trail_steps *trail, uint32_t probe)
+{
+    for (size_t i = 0; i < trail->count; i++)
+        if (trail->items[i].probe == probe)
+            return true;
+    return false;
+}
+
+bool probe_table_extend_trail(trail_steps *trail, const struct probe_table *table, uint32_t numbering,
+                              uint64_t number)
+{
+    const uint32_t age = trail->count ? trail->items[trail->count - 1].age + 1 : 0;
+    uint32_t link = age < TRAIL_AGES ? first_link(table, numbering, number) : NO_INDEX;
+    for (; link != NO_INDEX; link = table->links.items[link].next) {
+        const struct trail_step step = {.probe = table->links.items[link].probe, .age = age};
+        const bool is_new_line = table->probes.items[step.probe].criterion == CRITERION_LINE &&
+                                 !trail_has(trail, step.probe);
+        if (is_new_line && !vector_push(trail, step))
+            return false;
+    }
+    return true;
 }
 
 void probe_table_release(struct probe_table *table)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/names.h"
+#include "collect/suite/outcome.h"
 #include "engine/spectrum/criterion.h"
 #include "engine/spectrum/spectrum.h"
 
@@ -42,5 +43,9 @@ MUST_CHECK culprit_status probe_table_declare(struct probe_table *table, uint32_
 /* Sets the bits of the probes that an agent's number stands for. */
 void probe_table_mark(uint64_t *bits, const struct probe_table *table, uint32_t numbering,
                       uint64_t number);
+
+/* Adds those of them that are lines, unless the trail has them or is full. */
+MUST_CHECK bool probe_table_extend_trail(trail_steps *trail, const struct probe_table *table,
+                                         uint32_t numbering, uint64_t number);
 
 void probe_table_release(struct probe_table *table);

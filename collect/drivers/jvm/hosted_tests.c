@@ -18,6 +18,8 @@ static culprit_status run_at_place(struct cases *cases, bool *waiting, uint32_t 
     SCOPED_BUFFER(records);
     SCOPED_HOST_TASK task = {.build = build, .place = place, .seconds = SPARE_SECONDS};
     put_record(&records, "task", "test");
+    if (batch->wants_trails)
+        put_record(&records, "trails", "1");
     if (cases->unfinished)
         put_record(&records, "hung", "1");
     for (size_t test = 0; test < count; test++)

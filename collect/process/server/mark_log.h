@@ -55,7 +55,8 @@ enum listened_verdict { LISTENED_PASS, LISTENED_FAIL, LISTENED_SKIP };
 /* What a test function is told when it is entered. */
 enum entry { ENTRY_UNMARKED, ENTRY_MARKED, ENTRY_PASSED_OVER };
 
-/* The words of probes follow it, and then the text. */
+/* The words of probes follow it, then the steps, and then the text. A step is the 32-bit number of
+ * a line's probe. They are the last to have run since the mark before, the latest first. */
 struct mark {
     _Atomic uint32_t kind; /* set last, so that 0 shows a process that died meanwhile */
     uint32_t bytes;        /* of all of it; a multiple of 8 */
@@ -64,11 +65,21 @@ struct mark {
     int64_t value;
     uint64_t own_output, command_output; /* how much had been written to each */
     uint32_t words, text_bytes;
-    uint32_t stop_reason, unused; /* the log's, at the time */
+    uint32_t stop_reason; /* the log's, at the time */
+    uint32_t steps;
 };
 
 struct probe_word {
     uint64_t index, bits;
+};
+
+enum { RING_STEPS = 4096, MARK_STEPS_MAX = 64 };
+
+/* The latest lines of a recording, as they ran. Probed code knows it as unsigned[]. */
+struct ring {
+    uint32_t probes[RING_STEPS];
+    uint32_t steps;        /* in all; the next goes at this, modulo RING_STEPS */
+    uint32_t marked_steps; /* at the last mark */
 };
 
 struct recording {
@@ -93,10 +104,12 @@ struct mark_log {
 };
 
 /* The rest of the file, which is nearly all holes: the sorted hashes of the cases to pass over, the
- * marks, and PROBES_MAX bytes for each recording. */
+ * marks, PROBES_MAX bytes for each recording, and a ring for each. */
 #define PASSED_OVER_OFFSET ((uint64_t)1 << 20)
 #define MARKS_OFFSET ((uint64_t)1 << 21)
 #define RECORDED_PROBES_OFFSET ((uint64_t)1 << 30)
+#define RINGS_OFFSET (RECORDED_PROBES_OFFSET + (uint64_t)RECORDINGS_MAX * PROBES_MAX)
+#define RING_BYTES ((uint64_t)1 << 16) /* a whole number of pages on any machine */
 
 _Static_assert(sizeof(struct mark_log) <= PASSED_OVER_OFFSET, "the parts do not overlap");
 

@@ -68,7 +68,7 @@ def compile_or_recall(source: Source, path: str) -> tuple[CodeType, str]:
 def bind_hits(constant: object) -> object:
     if isinstance(constant, CodeType):
         return constant.replace(co_consts=tuple(map(bind_hits, constant.co_consts)))
-    return recorder.hits if isinstance(constant, str) and constant == PLACEHOLDER else constant
+    return recorder.target if isinstance(constant, str) and constant == PLACEHOLDER else constant
 
 
 def probed_code(path: str) -> CodeType | None:

@@ -69,9 +69,11 @@ class Selector:
 class Listener:
     def __init__(self) -> None:
         self.name: str | None = None  # of the case in progress
+        self.trail = recorder.take_trail()
 
     def begin(self, name: str) -> None:
         self.name, self.result, self.message, self.stack = name, "pass", "", ""
+        recorder.take_trail()
         recorder.log(recorder.take_hits(), ("begin", name, ""))
         self.started = perf_counter()
 
@@ -114,12 +116,19 @@ class Listener:
         if not outcome.excinfo:  # or else the session is over, and culprit starts another
             self.end()
 
+    @hook(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self) -> Iterator[None]:
+        """Now, since the report runs the project's __repr__ methods."""
+        self.trail = recorder.take_trail()
+        yield
+
     def pytest_runtest_logreport(self, report: Any) -> None:
         if self.name is None or self.result == "fail":
             return
         if report.failed:
             phase = "" if report.when == "call" else f"error in {report.when}: "
             self.result, self.message = "fail", phase + summarize(report)
+            recorder.log(self.trail)
         elif report.skipped and not hasattr(report, "context"):  # which a subtest has
             self.result = "skip"
 

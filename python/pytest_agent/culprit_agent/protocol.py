@@ -4,6 +4,7 @@ from __future__ import annotations
 import mmap
 import os
 import time
+from collections import deque
 from os import write  # now, since a test may replace it
 
 VERSION = "1"
@@ -70,6 +71,21 @@ class Hits(mmap.mmap):
         return "recorder.hits"
 
 
+class Trail:
+    """Stands in for the hits, and keeps their order. Only a run of failing tests pays for that."""
+
+    def __init__(self, hits: Hits) -> None:
+        self.hits = hits
+        self.latest: deque[int] = deque(maxlen=4096)
+
+    def __setitem__(self, number: int, value: int) -> None:
+        self.hits[number] = value
+        self.latest.append(number)
+
+    def __reduce__(self) -> str:
+        return "recorder.target"
+
+
 class Recorder:
     """Its files are made when first needed, since most interpreters run nothing of the project."""
 
@@ -82,6 +98,7 @@ class Recorder:
         self.is_inside_test = HITS_VARIABLE in os.environ
         self.hits_path = os.environ.get(HITS_VARIABLE, self.stem + ".hits")
         self._hits: Hits | None = None
+        self._trail: Trail | None = None
         self._log = -1
 
     @property
@@ -92,6 +109,20 @@ class Recorder:
             self._hits = Hits(descriptor, self.request.numbers)
             os.close(descriptor)
         return self._hits
+
+    @property
+    def target(self) -> Hits | Trail:
+        """What probes store into."""
+        if self._trail is None and "trails" in self.request.settings:
+            self._trail = Trail(self.hits)
+        return self._trail or self.hits
+
+    def take_trail(self) -> tuple[object, ...]:
+        """A record of the probes that have run since the last call, the latest first."""
+        latest = self._trail.latest if self._trail else deque()
+        record = ("trail", *dict.fromkeys(reversed(latest.copy())))
+        latest.clear()
+        return record
 
     def log(self, *records: tuple[object, ...]) -> None:
         self.log_text(format_records(records))

@@ -46,6 +46,7 @@ public final class Cases {
 
     static synchronized void reset() {
         SETUPS.clear();
+        Trail.clear();
         current = null;
         currentClass = null;
         isInSetup = false;
@@ -213,6 +214,7 @@ public final class Cases {
         }
         lastThrown = thrown;
         if (isCurrent(test) && !current.result.equals("fail")) {
+            Trail.log();
             current.result = "fail";
             current.message = Failures.describe(thrown);
             current.stack = Failures.stackOf(thrown);
@@ -256,6 +258,7 @@ public final class Cases {
         }
         hasHung |= Probes.hasLoopedTooLong();
         current = null;
+        Trail.clear();
         awaitNextCase();
         Cases.class.notifyAll();
     }

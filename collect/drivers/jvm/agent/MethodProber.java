@@ -55,10 +55,12 @@ final class MethodProber implements Opcodes {
             method.instructions.insert(store(declare("function", 0, "")));
         }
         boolean wantsLines = criteria.contains("line");
+        boolean wantsTrail = Agent.request().setting("trails") != null;
         boolean wantsBlocks = criteria.contains("block");
         for (int at = 0; at < flow.size(); at++) {
             if (wantsLines && flow.beginsLine(at)) {
-                insertAt(at, store(declare("line", at, "")));
+                int probe = declare("line", at, "");
+                insertAt(at, wantsTrail ? pass(probe) : store(probe));
             }
             if (wantsBlocks && flow.beginsBlock(at)) {
                 insertAt(at, store(declare("block", at, nextLabel("block", "block", at))));
@@ -123,6 +125,11 @@ final class MethodProber implements Opcodes {
     private static InsnList store(int probe) {
         return listOf(new FieldInsnNode(GETSTATIC, PROBES, "RAN", "[B"), push(probe),
                       new InsnNode(ICONST_1), new InsnNode(BASTORE));
+    }
+
+    private static InsnList pass(int probe) {
+        return listOf(push(probe), new MethodInsnNode(INVOKESTATIC, "culprit/agent/Trail", "pass",
+                                                      "(I)V", false));
     }
 
     private void probeDecisions(String criterion) {

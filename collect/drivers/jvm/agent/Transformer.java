@@ -107,7 +107,7 @@ final class Transformer implements ClassFileTransformer {
             return null;
         }
         String key = name + location;
-        String settings = source.criteria + countsLoops;
+        String settings = source.criteria + countsLoops + request.setting("trails");
         Result known = results.get(key);
         if (known != null && known.settings.equals(settings)
             && Arrays.equals(known.original, bytes)) {

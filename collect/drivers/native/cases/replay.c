@@ -149,6 +149,14 @@ static bool is_of_test_function(const struct mark *mark)
     return mark->kind >= MARK_ENTER && mark->kind <= MARK_SKIP;
 }
 
+static void note_steps(struct last_steps *last, const struct mark *mark)
+{
+    if (mark->steps && !last->is_final)
+        last->mark = mark;
+    last->is_final |=
+        mark->kind == MARK_FAILURE || mark->kind == MARK_MESSAGE || mark->kind == MARK_CRASH;
+}
+
 static culprit_status take_mark(struct program_run *program, const struct mark *mark, size_t words,
                                 culprit_error *error)
 {
@@ -156,6 +164,9 @@ static culprit_status take_mark(struct program_run *program, const struct mark *
     const bool is_aftermath = mark->kind == MARK_TORN_DOWN || mark->kind == MARK_FAILURE;
     mark_add_probes(call && (call->is_open || is_aftermath) ? call->probes : program->loose_probes,
                     words, mark);
+    note_steps(&program->last_steps, mark);
+    if (call && call->is_open)
+        note_steps(&call->last_steps, mark);
     if (program->has_listener && is_of_test_function(mark))
         return CULPRIT_OK;
     if (mark->process == program->process)

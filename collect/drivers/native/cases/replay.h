@@ -17,6 +17,12 @@ enum sign {
     SIGN_PRINTED = 1 << 9,       /* a line that it printed says so */
 };
 
+/* The last mark with steps, up to the first that shows a failure. */
+struct last_steps {
+    const struct mark *mark;
+    bool is_final;
+};
+
 /* One run of a case. A case may be run many times. */
 struct call {
     struct span name;
@@ -25,6 +31,7 @@ struct call {
     uint64_t output_start, output_end; /* in its program's output */
     struct buffer messages;            /* from a listener or an assertion */
     const struct mark *crash;
+    struct last_steps last_steps;
     enum result_kind result_kind;
     bool is_open, is_skipped, returned_nonzero;
     unsigned signs;
@@ -39,6 +46,7 @@ struct program_run {
     bool is_test_program, has_listener, has_exited;
     int status;
     const struct mark *crash; /* that ended it */
+    struct last_steps last_steps;
 
     struct buffer own_output; /* if that went to a file */
     struct span output;       /* that, or else all of the command's */

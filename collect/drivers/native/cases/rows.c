@@ -58,6 +58,8 @@ culprit_status copy_outcome(struct outcome *to, const struct outcome *from, culp
         .probes = allocate_copy(from->probes, from->probe_words, sizeof *from->probes),
         .message = from->message ? span_copy(span_of(from->message)) : NULL,
     };
+    for (size_t i = 0; i < from->trail.count; i++)
+        TRY_MEMORY(vector_push(&to->trail, from->trail.items[i]), error);
     TRY_MEMORY(to->probes && (to->message || !from->message), error);
     return CULPRIT_OK;
 }
@@ -67,7 +69,12 @@ static culprit_status add_whole_command(struct row_maker *maker)
     TRY_MEMORY(vector_push(&maker->rows->all, (struct case_row){0}), maker->error);
     struct case_row *row = &maker->rows->all.items[maker->rows->all.count - 1];
     TRY_MEMORY(row->name = span_copy(span_of(maker->finished->command->name)), maker->error);
-    return copy_outcome(&row->outcome, maker->finished->outcome, maker->error);
+    TRY(copy_outcome(&row->outcome, maker->finished->outcome, maker->error));
+    if (row->outcome.verdict == VERDICT_FAIL && maker->replay.programs.count == 1)
+        TRY_MEMORY(
+            mark_put_trail(&row->outcome.trail, maker->replay.programs.items[0].last_steps.mark),
+            maker->error);
+    return CULPRIT_OK;
 }
 
 /* A new row counts as skipped until a call of it has run. */
@@ -233,6 +240,7 @@ static culprit_status add_call(struct row_maker *maker, const struct program_run
     if (!is_first_failure)
         return CULPRIT_OK;
     set_ending(outcome, maker, program, call->crash, call->signs & SIGN_DIED);
+    TRY_MEMORY(mark_put_trail(&outcome->trail, call->last_steps.mark), maker->error);
     return maker->finished->symbolizer ? explain_call(outcome, maker, program, call) : CULPRIT_OK;
 }
 
@@ -291,6 +299,7 @@ static culprit_status add_program(struct row_maker *maker, const struct program_
     if (!program->failed)
         return CULPRIT_OK;
     outcome->status = program->status;
+    TRY_MEMORY(mark_put_trail(&outcome->trail, program->last_steps.mark), maker->error);
     set_ending(outcome, maker, program, program->crash, !program->has_exited);
     if (!maker->finished->symbolizer)
         return CULPRIT_OK;

@@ -91,6 +91,11 @@ static void list_probe(struct rewriter *rewriter, enum criterion criterion,
     buffer_printf(&rewriter->table, "%d\t%" PRIu32 "\t%s\n", criterion, line->number, label);
 }
 
+static bool keeps_trails(const struct plan *plan)
+{
+    return plan->cases == CASES_OF_ALL_TESTS && !plan->optimizes;
+}
+
 /* Appends an expression and a comma, if that criterion is wanted there. */
 static void put_probe(struct rewriter *rewriter, enum criterion criterion, uint32_t offset,
                       const char *label)
@@ -109,11 +114,12 @@ static void put_probe(struct rewriter *rewriter, enum criterion criterion, uint3
     rewriter->failed |= probe == NAME_NOT_FOUND || key->failed;
     if (probe == known)
         list_probe(rewriter, criterion, line, label);
-    buffer_printf(&rewriter->out,
-                  rewriter->is_cxx
-                      ? "(void)(__builtin_is_constant_evaluated()||(__culprit_ran[%u]=1)),"
-                      : "__culprit_ran[%u]=1,",
-                  probe);
+    const bool is_step = criterion == CRITERION_LINE && keeps_trails(rewriter->plan);
+    if (rewriter->is_cxx)
+        buffer_append_text(&rewriter->out, "(void)(__builtin_is_constant_evaluated()||(");
+    buffer_printf(&rewriter->out, is_step ? "__culprit_pass(%u)," : "__culprit_ran[%u]=1,", probe);
+    if (rewriter->is_cxx)
+        buffer_append_text(&rewriter->out, "0)),");
 }
 
 static void put_entry_probes(struct rewriter *rewriter)
@@ -493,9 +499,11 @@ static void put_unit(struct buffer *out, struct rewriter *rewriter, bool has_pro
     struct span rest = span_of(buffer_text(&rewriter->out));
     const struct span first_marker = span_next_field(&rest, '\n');
     buffer_printf(out, "%.*s\n# 1 \"<culprit>\"\n", (int)first_marker.size, first_marker.data);
+    const struct span table = span_of(buffer_text(&rewriter->table));
     if (has_probes)
-        put_probes_prelude(out, span_of(buffer_text(&rewriter->table)),
-                           names_count(&rewriter->probes.names));
+        put_probes_prelude(out, table, names_count(&rewriter->probes.names));
+    if (has_probes && keeps_trails(unit->plan))
+        put_ring_prelude(out, table, names_count(&rewriter->probes.names));
     if (unit->marks.all.count || unit->listener.size)
         put_marks_prelude(out);
     if (rewriter->needs_spawning)

@@ -12,6 +12,11 @@
 #define RUNTIME_FUNCTION(name) \
     " __asm__(\"" name "_" PROTOCOL "\") __attribute__((__weak__, __visibility__(\"hidden\")));\n"
 
+static uint64_t key_of(struct span table)
+{
+    return XXH3_64bits(table.data, table.size) | 1;
+}
+
 /* Until the unit is attached, and always outside a test run, its probes go to a spare array. */
 void put_probes_prelude(struct buffer *out, struct span table, size_t probes)
 {
@@ -27,13 +32,29 @@ void put_probes_prelude(struct buffer *out, struct span table, size_t probes)
     buffer_printf(out,
                   "__attribute__((__constructor__(101))) static void __culprit_start(void)\n"
                   "{ if (__culprit_attach) __culprit_attach(%" PRIu64 "ul, %zu, ",
-                  (uint64_t)XXH3_64bits(table.data, table.size) | 1, MAX(probes, 1));
+                  key_of(table), MAX(probes, 1));
     put_c_string(out, table);
     buffer_printf(out,
                   ", &__culprit_ran, &__culprit_state);\n"
                   "if (__culprit_state != __culprit_idle)\n"
                   "    __culprit_stack = (unsigned long *)__culprit_state + %zu; }\n",
                   offsetof(struct hits, stack) / sizeof(long));
+}
+
+void put_ring_prelude(struct buffer *out, struct span table, size_t probes)
+{
+    buffer_printf(
+        out,
+        "static unsigned *__culprit_ring, __culprit_first;\n"
+        "extern void __culprit_join_ring(unsigned long, unsigned, unsigned **, unsigned *)"
+        RUNTIME_FUNCTION("culprit_join_ring")
+        "__attribute__((__constructor__(102))) static void __culprit_start_ring(void)\n"
+        "{ if (__culprit_join_ring)\n"
+        "    __culprit_join_ring(%" PRIu64 "ul, %zu, &__culprit_ring, &__culprit_first); }\n"
+        "__attribute__((__nothrow__)) static void __culprit_pass(unsigned probe)\n"
+        "{ __culprit_ran[probe] = 1;\n"
+        "if (__culprit_ring) __culprit_ring[__culprit_ring[%d]++ %% %d] = __culprit_first + probe; }\n",
+        key_of(table), MAX(probes, 1), RING_STEPS, RING_STEPS);
 }
 
 void put_marks_prelude(struct buffer *out)

@@ -7,4 +7,7 @@
 void put_probes_prelude(struct buffer *out, struct span table, size_t probes);
 
 /* The functions through which test code reaches runtime/marks.c. */
+/* After that, for a unit whose line probes are calls of __culprit_pass(). */
+void put_ring_prelude(struct buffer *out, struct span table, size_t probes);
+
 void put_marks_prelude(struct buffer *out);

@@ -9,6 +9,7 @@
 
 void culprit_attach_1(uint64_t key, uint32_t count, const char *table, unsigned char **ran,
                       long **state);
+void culprit_join_ring_1(uint64_t key, uint32_t count, struct ring **ring, uint32_t *first_probe);
 
 static struct registered_unit *find_unit(struct registry *registry, uint64_t key)
 {
@@ -66,6 +67,20 @@ void culprit_attach_1(uint64_t key, uint32_t count, const char *table, unsigned 
         *state = (long *)(void *)hits;
     } else {
         station->registry->overflowed = 1;
+    }
+    errno = saved;
+}
+
+/* For a unit that has been attached. */
+void culprit_join_ring_1(uint64_t key, uint32_t count, struct ring **ring, uint32_t *first_probe)
+{
+    const struct station *station = culprit_station();
+    const struct registered_unit *unit =
+        station && station->recording ? find_unit(station->registry, key) : NULL;
+    const int saved = errno;
+    if (unit && unit->end && culprit_ring()) {
+        *first_probe = unit->end - count;
+        *ring = culprit_ring();
     }
     errno = saved;
 }

@@ -76,6 +76,25 @@ static struct mark *reserve_mark(struct mark_log *log, size_t bytes)
     return mark;
 }
 
+/* A probe that has been taken holds 2 in place of 1, until the mark clears it. */
+static uint32_t take_steps(uint32_t *steps, volatile unsigned char *probes, size_t count)
+{
+    struct ring *ring = culprit_ring();
+    if (!ring)
+        return 0;
+    const uint32_t last = ring->steps, fresh = last - ring->marked_steps;
+    uint32_t taken = 0;
+    for (uint32_t age = 0; age < fresh && age < RING_STEPS && taken < MARK_STEPS_MAX; age++) {
+        const uint32_t probe = ring->probes[(last - 1 - age) % RING_STEPS];
+        if (probe < count && probes[probe] == 1) {
+            probes[probe] = 2;
+            steps[taken++] = probe;
+        }
+    }
+    ring->marked_steps = last;
+    return taken;
+}
+
 void culprit_put_mark(enum mark_kind kind, const char *text, size_t text_bytes, int64_t value)
 {
     const struct station *station = culprit_station();
@@ -86,15 +105,22 @@ void culprit_put_mark(enum mark_kind kind, const char *text, size_t text_bytes, 
     for (size_t w = 0; probes && w < all_words; w++)
         used_words += has_any(probes + 64 * w);
 
-    const size_t bytes = sizeof(struct mark) + used_words * sizeof(struct probe_word) + text_bytes;
+    const size_t step_bytes = used_words ? MARK_STEPS_MAX * sizeof(uint32_t) : 0;
+    const size_t bytes =
+        sizeof(struct mark) + used_words * sizeof(struct probe_word) + step_bytes + text_bytes;
     struct mark *mark = reserve_mark(station->log, (bytes + 8) / 8 * 8);
     if (!mark)
         return;
+    uint32_t steps[MARK_STEPS_MAX];
+    mark->steps = used_words ? take_steps(steps, probes, 64 * all_words) : 0;
     struct probe_word *words = (void *)(mark + 1);
     for (size_t w = 0; w < all_words && mark->words < used_words; w++)
         if (has_any(probes + 64 * w))
             words[mark->words++] = (struct probe_word){w, take_word(probes + 64 * w)};
-    volatile char *copy = (char *)(words + mark->words);
+    volatile uint32_t *copied_steps = (void *)(words + mark->words);
+    for (size_t i = 0; i < mark->steps; i++)
+        copied_steps[i] = steps[i];
+    volatile char *copy = (volatile char *)(copied_steps + mark->steps);
     for (size_t i = 0; i < text_bytes; i++)
         copy[i] = text[i];
     mark->text_bytes = (uint32_t)text_bytes;

@@ -87,6 +87,14 @@ unsigned char *culprit_recorded_probes(size_t count)
     return culprit_reach(&station.recorded_probes, MARK_LOG_FILE, offset, count);
 }
 
+struct ring *culprit_ring(void)
+{
+    static struct ring *ring;
+    if (!ring)
+        ring = map(MARK_LOG_FILE, RINGS_OFFSET + station.recording_number * RING_BYTES, RING_BYTES);
+    return ring;
+}
+
 /* 0 if it has none. *is_launcher says whether the process itself is a worker's. */
 static long parent_of(long process, bool *is_launcher)
 {

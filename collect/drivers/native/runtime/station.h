@@ -55,6 +55,9 @@ unsigned char *culprit_reach(struct window *window, const char *name, uint64_t o
 /* The first `count` probes of the recording. */
 unsigned char *culprit_recorded_probes(size_t count);
 
+/* That of the recording. NULL on failure. */
+struct ring *culprit_ring(void);
+
 /* marks.c */
 void culprit_put_mark(enum mark_kind kind, const char *text, size_t text_bytes, int64_t value);
 void culprit_mark_start(void);
