@@ -62,6 +62,9 @@ target_link_libraries(culprit_objects PRIVATE culprit_dependencies)
 file(GLOB web_files CONFIGURE_DEPENDS io/report/web/*)
 set_source_files_properties(io/report/page.c PROPERTIES OBJECT_DEPENDS "${web_files}"
                             COMPILE_DEFINITIONS WEB_FOLDER="${PROJECT_SOURCE_DIR}/io/report/web")
+set(shipped_model ${PROJECT_SOURCE_DIR}/engine/evidence/shipped.model)
+set_source_files_properties(engine/evidence/model.c PROPERTIES OBJECT_DEPENDS ${shipped_model}
+                            COMPILE_DEFINITIONS SHIPPED_MODEL="${shipped_model}")
 set(library_objects $<TARGET_OBJECTS:culprit_objects> $<TARGET_OBJECTS:culprit_kernels>)
 
 # What users link: it exports what include/ declares, and nothing else.

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -55,6 +56,22 @@ bool span_to_number(struct span span, uint64_t *out)
             return false;
     *out = value;
     return span.size > 0;
+}
+
+bool span_to_real(struct span span, double *out)
+{
+    char text[128], *end;
+    if (!span.size || span.size >= sizeof text)
+        return false;
+    memcpy(text, span.data, span.size);
+    text[span.size] = '\0';
+    /* glibc has the C locale ready, so this neither allocates nor fails. */
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+    *out = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end == text + span.size;
 }
 
 char *span_copy(struct span span)

@@ -147,6 +147,9 @@ static inline bool span_take_digits(struct span *rest, uint32_t *out)
 /* Accepts decimal digits and nothing else. */
 bool span_to_number(struct span span, uint64_t *out);
 
+/* Accepts all that strtod does in the C locale, infinities and NaN included, and nothing after. */
+bool span_to_real(struct span span, double *out);
+
 MUST_CHECK char *span_copy(struct span span);
 MUST_CHECK char *text_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 

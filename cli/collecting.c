@@ -81,7 +81,8 @@ struct run_options chosen_run(struct invocation *invocation, culprit_rank_option
         .topology = chosen_topology(arguments),
         .input = &invocation->input,
         .ranking = ranking,
-        .budget = option_number(arguments, OPTION_BUDGET, 0),
+        .since = option_text(arguments, OPTION_SINCE),
+        .budget = option_text(arguments, OPTION_BUDGET),
     };
 }
 

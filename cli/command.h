@@ -21,13 +21,14 @@ struct command {
     FORMULA_OPTIONS, OPTION_DISTINCT, OPTION_TOP, LEVEL_OPTIONS, OPTION_SOURCE_ROOT, \
         OPTION_RANKING_FORMAT
 #define ZOOM_OPTIONS OPTION_FIRST_LEVEL, OPTION_LAST_LEVEL, OPTION_MIN_SCORE, OPTION_PERCENTILE
-#define EXPERIMENT_OPTIONS                                                                         \
-    FORMULA_OPTIONS, OPTION_METHOD, OPTION_DEDUP, OPTION_DENOMINATOR, OPTION_RANKS, LEVEL_OPTIONS, \
-        OPTION_SAMPLE, OPTION_REPEAT, OPTION_SEED
+#define EXPERIMENT_OPTIONS                                                                   \
+    FORMULA_OPTIONS, OPTION_METHOD, OPTION_MODEL, OPTION_CROSS_VALIDATE, OPTION_SOURCE_ROOT, \
+        OPTION_DEDUP, OPTION_DENOMINATOR, OPTION_RANKS, LEVEL_OPTIONS, OPTION_SAMPLE,        \
+        OPTION_REPEAT, OPTION_SEED
 #define FILTER_OPTIONS OPTION_INCLUDE, OPTION_EXCLUDE, OPTION_INCLUDE_TESTS, OPTION_EXCLUDE_TESTS
 #define READING_OPTIONS                                                                   \
     OPTION_SELECT, OPTION_VERDICTS, OPTION_FAIL_VALUE, OPTION_INPUT_FORMAT, OPTION_TRUTH, \
-        FILTER_OPTIONS
+        OPTION_FAILURES, FILTER_OPTIONS
 #define TABLE_OPTIONS OPTION_FORMAT, OPTION_OUTPUT
 #define COMMON_OPTIONS \
     OPTION_THREADS, OPTION_MEMORY, OPTION_KERNEL, OPTION_QUIET, OPTION_HELP, OPTION_END
@@ -35,7 +36,7 @@ struct command {
 extern const struct command command_rank, command_eval, command_compare, command_import,
     command_info, command_export, command_verify, command_merge, command_formulas, command_report,
     command_topology, command_mutate, command_suites, command_run, command_find, command_cc,
-    command_sir;
+    command_sir, command_learn;
 
 /* When the program is called by a compiler's name. */
 int run_as_stand_in(int count, char **words);

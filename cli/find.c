@@ -29,12 +29,14 @@ const struct command command_find = {
         "left out. Flags may also be in the project's file " FLAGS_FILE ".",
     .example = "-- make check",
     .options =
-        (const enum option[]){
-            OPTION_BUILD,           OPTION_CLEAN,      OPTION_ONLY,         OPTION_IGNORE_FAILURES,
-            OPTION_RERUNS,          SCOPE_OPTIONS,     OPTION_CRITERION,    LIMIT_OPTIONS,
-            OPTION_OPTIMIZE,        OPTION_RUN_METHOD, OPTION_BUDGET,       OPTION_STRATEGY,
-            ZOOM_OPTIONS,           TOPOLOGY_OPTIONS,  OPTION_OUTPUT_STORE, OPTION_STORE_FORMAT,
-            FORMULA_OPTIONS,        OPTION_DISTINCT,   OPTION_TOP,          LEVEL_OPTIONS,
-            OPTION_FINDINGS_FORMAT, OPTION_REPORT,     OPTION_EXIT_CODE,    COMMON_OPTIONS},
+        (const enum option[]){OPTION_BUILD,           OPTION_CLEAN,           OPTION_ONLY,
+                              OPTION_IGNORE_FAILURES, OPTION_RERUNS,          SCOPE_OPTIONS,
+                              OPTION_CRITERION,       LIMIT_OPTIONS,          OPTION_OPTIMIZE,
+                              OPTION_RUN_METHOD,      OPTION_MODEL,           OPTION_SINCE,
+                              OPTION_BUDGET,          OPTION_STRATEGY,        ZOOM_OPTIONS,
+                              TOPOLOGY_OPTIONS,       OPTION_OUTPUT_STORE,    OPTION_STORE_FORMAT,
+                              FORMULA_OPTIONS,        OPTION_DISTINCT,        OPTION_TOP,
+                              LEVEL_OPTIONS,          OPTION_FINDINGS_FORMAT, OPTION_REPORT,
+                              OPTION_EXIT_CODE,       COMMON_OPTIONS},
     .run = run_find,
 };

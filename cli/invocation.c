@@ -13,6 +13,7 @@ static culprit_input chosen_input(const struct arguments *arguments, const struc
     input.verdicts = option_list(arguments, OPTION_VERDICTS);
     input.fail_value = option_text(arguments, OPTION_FAIL_VALUE);
     input.truth = option_text(arguments, OPTION_TRUTH);
+    input.failures = option_text(arguments, OPTION_FAILURES);
     input.source_root = option_text(arguments, OPTION_SOURCE_ROOT);
     input.include = option_list(arguments, OPTION_INCLUDE);
     input.exclude = option_list(arguments, OPTION_EXCLUDE);
@@ -31,6 +32,7 @@ static culprit_techniques chosen_techniques(const struct arguments *arguments)
     techniques.formula = option_list(arguments, OPTION_FORMULA);
     techniques.formula_file = option_list(arguments, OPTION_FORMULA_FILE);
     techniques.method = option_text(arguments, OPTION_METHOD);
+    techniques.model = option_text(arguments, OPTION_MODEL);
     return techniques;
 }
 
@@ -77,6 +79,7 @@ culprit_eval_options chosen_evaluation(const struct invocation *invocation)
     options.seed = option_number_if_given(arguments, OPTION_SEED);
     options.from_results = option_given(arguments, OPTION_FROM_RESULTS);
     options.cluster = cluster_for_library(&invocation->cluster);
+    options.cross_validate = option_given(arguments, OPTION_CROSS_VALIDATE);
     options.per_version = option_given(arguments, OPTION_PER_VERSION);
     options.by = option_text(arguments, OPTION_BY);
     options.strategy = option_text(arguments, OPTION_REPLAY);

@@ -11,10 +11,10 @@
 const struct command *command_at(size_t index)
 {
     static const struct command *const commands[] = {
-        &command_find,    &command_run,      &command_rank,     &command_report, &command_eval,
-        &command_compare, &command_import,   &command_info,     &command_export, &command_verify,
-        &command_merge,   &command_formulas, &command_topology, &command_sir,    &command_mutate,
-        &command_suites,  &command_cc,
+        &command_find,    &command_run,    &command_rank,     &command_report,   &command_eval,
+        &command_compare, &command_learn,  &command_import,   &command_info,     &command_export,
+        &command_verify,  &command_merge,  &command_formulas, &command_topology, &command_sir,
+        &command_mutate,  &command_suites, &command_cc,
     };
     return index < COUNT_OF(commands) ? commands[index] : NULL;
 }

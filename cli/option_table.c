@@ -17,10 +17,11 @@ const struct option_spec option_specs[OPTIONS] = {
                                 "and the rest are as in 'rank'"},
     [OPTION_OUTPUT_REPORT] = {"output", 'o', VALUE_TEXT, "FILE",
                               "the report to write, ending in .html or .xlsx"},
+    [OPTION_OUTPUT_MODEL] = {"output", 'o', VALUE_TEXT, "MODEL", "the file to write"},
     [OPTION_REPORT] = {"report", 0, VALUE_TEXT, "FILE", "also write a report"},
-    [OPTION_SOURCE_ROOT] =
-        {"source-root", 0, VALUE_TEXT, "DIR",
-         "where the sources are; nothing outside it is read. The working folder by default"},
+    [OPTION_SOURCE_ROOT] = {"source-root", 0, VALUE_TEXT, "DIR",
+                            "where the sources are, with any {version} for a version's name; the "
+                            "working folder by default"},
     [OPTION_SELECT] = {"select", 0, VALUE_TEXTS, "GLOB",
                        "take only versions with such a name; may repeat"},
     [OPTION_KEEP_GOING] =
@@ -37,6 +38,9 @@ const struct option_spec option_specs[OPTIONS] = {
                               "matrix and spectra, GZoltar 1.7's files, or one TCM file"},
     [OPTION_TRUTH] = {"truth", 0, VALUE_TEXT, "DIR",
                       "take the faults from Defects4J's .buggy.lines files there"},
+    [OPTION_FAILURES] =
+        {"failures", 0, VALUE_TEXT, "DIR",
+         "take messages and stacks from files there, like Defects4J's trigger_tests"},
     [OPTION_INCLUDE] = {"include", 0, VALUE_TEXTS, "GLOB",
                         "keep only components with such a name or file; may repeat"},
     [OPTION_EXCLUDE] = {"exclude", 0, VALUE_TEXTS, "GLOB",
@@ -192,17 +196,26 @@ const struct option_spec option_specs[OPTIONS] = {
                             "its scale for tests; 50 by default"},
     [OPTION_THRESHOLD] = {"threshold", 'E', VALUE_REAL, "E",
                           "the highest score that gets dcc; 1 by default"},
-    [OPTION_METHOD] =
-        {"method", 0, VALUE_CHOICE, "plain|reduce",
-         "rank by score alone, or put first the suspects that explain different failures"},
-    [OPTION_RUN_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|mutation",
-                           "rank by score alone, or put first the suspects that explain different "
-                           "failures, or those whose mutants mend them (then -f defaults to op2)"},
+    [OPTION_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|evidence",
+                       "rank by score alone; or put first the suspects that explain different "
+                       "failures; or also weigh stacks, names and the source"},
+    [OPTION_RUN_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|evidence|mutation",
+                           "as in 'rank', and evidence by default in 'find'; mutation also weighs "
+                           "which mutants mend the failures"},
     [OPTION_SIR_METHOD] =
         {"method", 0, VALUE_CHOICE, "plain|mutation",
          "also print where each fault ranks, plainly and after mutating the suspects"},
-    [OPTION_BUDGET] = {"budget", 0, VALUE_POSITIVE, "MUTANTS",
-                       "how many that method may try; 600 by default"},
+    [OPTION_MODEL] = {"model", 0, VALUE_TEXT, "FILE",
+                      "the weights of the evidence, as 'learn' writes them"},
+    [OPTION_CROSS_VALIDATE] = {"cross-validate", 0, VALUE_NONE, NULL,
+                               "weigh each program's evidence by a model fitted to the others"},
+    [OPTION_SINCE] = {"since", 0, VALUE_TEXT, "REF",
+                      "a Git commit at which the tests passed; lines changed since are suspect"},
+    [OPTION_BUDGET] = {"budget", 0, VALUE_TEXT, "MUTANTS|TIME",
+                       "how many mutants to try, or for how long, such as 30s or 5m; by default "
+                       "60s in 'find', and 600 in 'run'"},
+    [OPTION_SIR_BUDGET] = {"budget", 0, VALUE_POSITIVE, "MUTANTS",
+                           "how many that method may try; 600 by default"},
     [OPTION_MPI] = {"mpi", 0, VALUE_NONE, NULL,
                     "share the versions among the ranks of mpirun; a store's -o is then a folder"},
     [OPTION_SHARD] = {"shard", 0, VALUE_TEXT, "I/N",

@@ -21,10 +21,11 @@ const struct command command_run = {
                "columns TC_ID, arg1, arg2..., 'Expected value' and perhaps stdin.",
     .example = "--source mid.c --tests tests.csv",
     .options =
-        (const enum option[]){SUBJECT_OPTIONS, OPTION_CRITERION, OPTION_ASK, OPTION_RESULTS,
-                              OPTION_IGNORE_FAILURES, OPTION_RERUNS, RUNNING_OPTIONS,
-                              OPTION_RUN_METHOD, OPTION_BUDGET, OPTION_STRATEGY, ZOOM_OPTIONS,
-                              TOPOLOGY_OPTIONS, OPTION_OUTPUT_STORE, OPTION_STORE_FORMAT,
-                              RANKING_OPTIONS, FILTER_OPTIONS, OPTION_REPORT, COMMON_OPTIONS},
+        (const enum option[]){
+            SUBJECT_OPTIONS,        OPTION_CRITERION, OPTION_ASK,          OPTION_RESULTS,
+            OPTION_IGNORE_FAILURES, OPTION_RERUNS,    RUNNING_OPTIONS,     OPTION_RUN_METHOD,
+            OPTION_MODEL,           OPTION_SINCE,     OPTION_BUDGET,       OPTION_STRATEGY,
+            ZOOM_OPTIONS,           TOPOLOGY_OPTIONS, OPTION_OUTPUT_STORE, OPTION_STORE_FORMAT,
+            RANKING_OPTIONS,        FILTER_OPTIONS,   OPTION_REPORT,       COMMON_OPTIONS},
     .run = run_run,
 };

@@ -21,7 +21,7 @@ static culprit_status run_sir(struct invocation *invocation)
         .disagreements = option_given(arguments, OPTION_DISAGREEMENTS),
         .keep_going = option_given(arguments, OPTION_KEEP_GOING),
         .techniques = &invocation->techniques,
-        .budget = option_number(arguments, OPTION_BUDGET, 0),
+        .budget = option_number(arguments, OPTION_SIR_BUDGET, 0),
         .cluster = cluster_for_library(&invocation->cluster),
     };
     return collect_sir(NULL, invocation->context, &options, &invocation->output, invocation->error);
@@ -41,7 +41,7 @@ const struct command command_sir = {
                                      OPTION_SELECT,       OPTION_SIR_ORDER,     OPTION_SIR_MAX,
                                      OPTION_SEED,         OPTION_DISAGREEMENTS, OPTION_KEEP_GOING,
                                      OPTION_TESTS,        OPTION_INPUTS,        OPTION_ONLY,
-                                     OPTION_CRITERION,    OPTION_SIR_METHOD,    OPTION_BUDGET,
+                                     OPTION_CRITERION,    OPTION_SIR_METHOD,    OPTION_SIR_BUDGET,
                                      OPTION_FORMULA,      OPTION_SIR_BUILD,     OPTION_SIR_PROGRAM,
                                      OPTION_EMPTY_HEADER, RUNNING_OPTIONS,      CLUSTER_OPTIONS,
                                      OPTION_FORMAT,       COMMON_OPTIONS},

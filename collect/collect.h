@@ -79,7 +79,7 @@ struct run_options {
      * "mutation". */
     const culprit_input *input;
     const culprit_rank_options *ranking;
-    uint64_t budget;
+    const char *since, *budget;
 };
 
 MUST_CHECK culprit_status collect_run(culprit_table **out, culprit_context *context,

@@ -62,6 +62,6 @@ culprit_status culprit_study_export(const char *folder, culprit_context *context
                  strangers, plural(strangers), names_at(&job.export.strangers, 0));
     const size_t count = culprit_corpus_size(study.corpus);
     job_note("wrote %zu version%s below %s", count, plural(count), folder);
-    study_warn_of_idle_globs(&study);
+    study_warn_of_idle_options(&study);
     return CULPRIT_OK;
 }

@@ -90,7 +90,7 @@ static culprit_status write_store(const struct study *study, const char *path, c
     if (study->skipped)
         return fail_input(error, "%s lacks the %zu that could not be read; see the warnings above",
                           path, study->skipped);
-    study_warn_of_idle_globs(study);
+    study_warn_of_idle_options(study);
     return CULPRIT_OK;
 }
 

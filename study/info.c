@@ -67,6 +67,6 @@ culprit_status culprit_study_info(culprit_table **out, culprit_context *context,
                                     .result_size = sizeof(struct piece)};
     TRY(corpus_visit(study.corpus, &visitor, &sink, study.error));
     TRY(sink_finish(&sink, study.error));
-    study_warn_of_idle_globs(&study);
+    study_warn_of_idle_options(&study);
     return CULPRIT_OK;
 }

@@ -1,8 +1,9 @@
 #include "study/rank.h"
 
+#include "engine/methods/mutation.h"
 #include "engine/rank/counting.h"
 #include "engine/rank/unreached.h"
-#include "io/report/sources.h"
+#include "study/version_sources.h"
 
 static const struct column columns[] = {
     TEXT_COLUMN("version"),    TEXT_COLUMN("formula"),
@@ -97,6 +98,10 @@ static culprit_status list_suspects(struct piece *piece, const struct rank_job *
     if (is_reordered)
         TRY(ranking_from_scores(&by_score, scoring->shown, error));
 
+    SCOPED(notes_release) struct notes mutants = {0};
+    if (job->techniques->method->needs & NEEDS_MUTANTS)
+        TRY(notes_of_mutants(&mutants, spectrum, error));
+
     struct rows *rows = &piece->rows;
     const size_t listed = count_listed(ranking, job->top);
     const size_t name_bytes = spectrum->component_names.text.size / MAX(spectrum->components, 1);
@@ -120,6 +125,8 @@ static culprit_status list_suspects(struct piece *piece, const struct rank_job *
             rows_text(rows, formula);
         rows_text(rows, spectrum_component_label(spectrum, suspect.component, spare));
         put_figures(rows, score, tie, counts_class_tally(counts, class));
+        if (mutants.of_component)
+            rows_text(rows, notes_at(&mutants, suspect.component));
         if (job->techniques->method->note_title)
             rows_text(rows,
                       scoring->notes ? notes_at(scoring->notes, suspect.component) : span_of(""));
@@ -152,7 +159,8 @@ static culprit_status rank_version(void *data, size_t index, culprit_spectrum **
     TRY(warn_of_unreached_faults(spectrum, counts, error));
 
     const struct view view = {.weights = &weights, .counts = counts};
-    SCOPED(sources_release) struct sources sources = {.root = job->study->source_root};
+    SCOPED_SOURCES(sources);
+    TRY(study_open_sources(&sources, job->study, spectrum->name, error));
     SCOPED_SCORING(scoring);
     for (size_t i = 0; i < job->techniques->list.count; i++) {
         const struct technique *technique = &job->techniques->list.items[i];
@@ -178,6 +186,8 @@ static culprit_status open_sink(struct rank_job *job, culprit_error *error)
 {
     struct sink *sink = &job->sink;
     struct schema schema = schema_of(columns, COUNT_OF(columns));
+    if (job->techniques->method->needs & NEEDS_MUTANTS)
+        schema_add(&schema, (struct column)TEXT_COLUMN("mutant"));
     if (job->techniques->method->note_title)
         schema_add(&schema, (struct column)TEXT_COLUMN(job->techniques->method->note_title));
     if (sink_format(sink) == TABLE_PLAIN)
@@ -217,7 +227,7 @@ culprit_status study_rank(struct study *study, struct techniques *techniques,
                            .dedup =
                                options->distinct ? CULPRIT_DEDUP_DISTINCT : CULPRIT_DEDUP_NONE};
     TRY(study_add_sink(study, &job.sink, destination, true));
-    TRY(study_check_inputs(study, techniques->files));
+    TRY(techniques_join_study(techniques, study));
     fit_to_format(&job, options->top);
     study->can_rank_by_best_line = true;
     TRY(study_open_corpus(study));
@@ -238,7 +248,7 @@ culprit_status study_rank(struct study *study, struct techniques *techniques,
                  "`source_root` says where the sources are",
                  job.repository.missing, job.repository.root);
     TRY(sink_finish(&job.sink, error));
-    study_warn_of_idle_globs(study);
+    study_warn_of_idle_options(study);
     return CULPRIT_OK;
 }
 

@@ -59,6 +59,7 @@ culprit_status reading_choose(struct corpus_options *out, const culprit_input *i
         .verdict_paths = input->verdicts,
         .verdict_count = list_count(input->verdicts),
         .truth_path = input->truth,
+        .failures_path = input->failures,
         .on_warning = say_warning,
     };
     unsigned fail_value;
@@ -142,6 +143,7 @@ static culprit_status copy_strings(culprit_input *input, blocks *copies, culprit
         TRY_MEMORY(copy_list(lists[i], copies), error);
     TRY_MEMORY(copy_text(&input->input_format, copies), error);
     TRY_MEMORY(copy_text(&input->truth, copies), error);
+    TRY_MEMORY(copy_text(&input->failures, copies), error);
     return CULPRIT_OK;
 }
 

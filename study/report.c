@@ -7,6 +7,7 @@
 #include "io/write/workbook.h"
 #include "study/eval/survey.h"
 #include "study/techniques.h"
+#include "study/version_sources.h"
 
 #define VERSION_FORMULAS "ochiai,dstar2,op2,tarantula,hybrid"
 #define CORPUS_FORMULAS VERSION_FORMULAS ",jaccard,ample,barinel,cbiinc,h3a,h3b,h3c"
@@ -73,8 +74,8 @@ culprit_status report_version(const char *path, const struct study *study,
         .formula_count = techniques.formulas.count,
         .dedup = options->distinct ? CULPRIT_DEDUP_DISTINCT : CULPRIT_DEDUP_NONE,
         .lines = spectrum->components,
-        .sources.root = study->source_root,
     };
+    TRY(study_open_sources(&diagnosis.sources, study, spectrum->name, error));
     if (by_source_lines)
         TRY(find_source_lines(&diagnosis.lines, spectrum, error));
     TRY(diagnosis_make(&diagnosis, error));
@@ -145,6 +146,6 @@ culprit_status culprit_study_report(const char *path, culprit_context *context,
     TRY(study_open_corpus(&study));
     TRY(culprit_corpus_size(study.corpus) == 1 ? report_only_version(path, &study, &options, error)
                                                : report_corpus(path, &study, &options, error));
-    study_warn_of_idle_globs(&study);
+    study_warn_of_idle_options(&study);
     return CULPRIT_OK;
 }

@@ -1,6 +1,5 @@
 #include "study/study.h"
 
-#include "base/paths.h"
 #include "io/corpus/replacing.h"
 #include "study/reading.h"
 
@@ -72,25 +71,17 @@ culprit_status study_open_corpus(struct study *study)
     return corpus_check_outputs(study->corpus, &study->outputs, study->error);
 }
 
-culprit_status study_find_source_root(struct study *study)
-{
-    const char *given = study->input.source_root;
-    if (given && !is_folder(given))
-        return fail_input(
-            study->error,
-            "%s is not a folder; `source_root` takes the one that the sources are below", given);
-    study->source_root = absolute_path(given ? given : ".");
-    TRY_MEMORY(study->source_root, study->error);
-    return CULPRIT_OK;
-}
-
-void study_warn_of_idle_globs(const struct study *study)
+void study_warn_of_idle_options(const struct study *study)
 {
     const culprit_input *input = &study->input;
     const bool excludes = list_count(input->exclude) || list_count(input->exclude_tests);
     /* A shard cannot know what the globs did in the others. */
     if (excludes && !study->has_dropped && input->shards <= 1)
         job_warn("the globs excluded nothing; they must match a whole name, so they may need a *");
+    if (input->source_root && study->lacks_sources)
+        job_warn("some versions were ranked without their sources, since none of their files is "
+                 "below %s; `source_root` takes the folder that the files' names start from",
+                 input->source_root);
 }
 
 void say_warnings_of(const culprit_spectrum *spectrum)
@@ -127,6 +118,7 @@ const char *input_changes_versions(const culprit_input *input)
         {"fail_value", input->fail_value},
         {"input_format", input->input_format},
         {"truth", input->truth},
+        {"failures", input->failures},
         {"include", list_count(input->include)},
         {"exclude", list_count(input->exclude)},
         {"include_tests", list_count(input->include_tests)},

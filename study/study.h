@@ -22,8 +22,9 @@ struct study {
     size_t skipped; /* inputs and versions that could not be read, with `keep_going` */
 
     struct job job;
-    atomic_bool has_dropped; /* a test or a component, by a glob */
-    char *source_root;
+    atomic_bool has_dropped;   /* a test or a component, by a glob */
+    char *source_root;         /* see version_sources.h */
+    atomic_bool lacks_sources; /* of some version whose evidence was weighed */
     culprit_error unwanted_error;
 };
 
@@ -44,11 +45,8 @@ MUST_CHECK culprit_status study_add_sink(struct study *study, struct sink *sink,
 
 MUST_CHECK culprit_status study_open_corpus(struct study *study);
 
-/* Sets `source_root`, which is absolute. */
-MUST_CHECK culprit_status study_find_source_root(struct study *study);
-
 /* For the end of a study that has seen all its versions. */
-void study_warn_of_idle_globs(const struct study *study);
+void study_warn_of_idle_options(const struct study *study);
 
 /* For a version that is loaded by itself. A visit says them unasked. */
 void say_warnings_of(const culprit_spectrum *spectrum);

@@ -3,6 +3,7 @@
 #include "engine/formula/catalogue.h"
 #include "io/files/stream.h"
 #include "study/reading.h"
+#include "study/version_sources.h"
 
 /* Naming a formula twice is harmless, but two formulas of one name could not be told apart. */
 static culprit_status add_formula(size_t *position, struct techniques *techniques, struct span text,
@@ -21,7 +22,11 @@ static culprit_status add_formula(size_t *position, struct techniques *technique
         return CULPRIT_OK;
     }
     const struct technique technique = {
-        .name = formula->name, .method = techniques->method, .formula = formula};
+        .name = formula->name,
+        .method = techniques->method,
+        .formula = formula,
+        .models = techniques->method->needs & NEEDS_MODEL ? &techniques->models : NULL,
+    };
     TRY_MEMORY(vector_push(&techniques->formulas, formula), error);
     formula = NULL;
     TRY_MEMORY(vector_push(&techniques->list, technique), error);
@@ -63,6 +68,7 @@ static culprit_status add_file(struct techniques *techniques, culprit_context *c
     struct file *file;
     TRY(tree_take_file(&file, &tree, path, error));
     TRY(stream_open(&stream, context, file, error));
+    TRY_MEMORY(names_add(&techniques->files, span_of(path)), error);
     bool has_formula = false;
     for (;;) {
         struct span line;
@@ -89,6 +95,39 @@ static culprit_status add_file(struct techniques *techniques, culprit_context *c
     return CULPRIT_OK;
 }
 
+/* Its weights replace the shipped ones. */
+static culprit_status read_model(struct model *model, culprit_context *context, const char *path,
+                                 culprit_error *error)
+{
+    SCOPED_TREE(tree, context);
+    SCOPED_STREAM(stream);
+    struct file *file;
+    TRY(tree_take_file(&file, &tree, path, error));
+    TRY(stream_open(&stream, context, file, error));
+    for (;;) {
+        struct span line;
+        TRY(stream_filled_line(stream, &line, error));
+        if (!line.data)
+            break;
+        TRY(stream_blame(stream, model_parse_line(model, line, error), error));
+    }
+    if (!memchr(model->is_given, true, FEATURES))
+        return fail_input(error, "%s: no weight is in it; 'culprit learn' writes a model", path);
+    return CULPRIT_OK;
+}
+
+static culprit_status choose_model(struct techniques *techniques, culprit_context *context,
+                                   const char *path, culprit_error *error)
+{
+    if (!(techniques->method->needs & NEEDS_MODEL))
+        return path ? fail_argument(error, "`model` needs `method` evidence") : CULPRIT_OK;
+    techniques->models.usual = model_as_shipped();
+    if (!path)
+        return CULPRIT_OK;
+    TRY_MEMORY(names_add(&techniques->files, span_of(path)), error);
+    return read_model(&techniques->models.usual, context, path, error);
+}
+
 static culprit_status add_own_scores(struct techniques *techniques, const culprit_techniques *given,
                                      culprit_error *error)
 {
@@ -112,8 +151,9 @@ culprit_status techniques_choose(struct techniques *techniques, culprit_context 
                                  culprit_error *error)
 {
     TAKE_OPTIONS(culprit_techniques, chosen, given, CULPRIT_TECHNIQUES_INIT, error);
-    techniques->files = chosen.formula_file;
-    TRY(method_find(&techniques->method, chosen.method, NEEDS_FORMULA | NEEDS_OWN_COVERAGE, error));
+    TRY(method_find(&techniques->method, chosen.method,
+                    NEEDS_FORMULA | NEEDS_OWN_COVERAGE | NEEDS_MODEL, error));
+    TRY(choose_model(techniques, context, chosen.model, error));
     for (size_t i = 0; i < list_count(chosen.formula); i++)
         TRY(add_list(techniques, chosen.formula[i], error));
     for (size_t i = 0; i < list_count(chosen.formula_file); i++)
@@ -127,21 +167,31 @@ culprit_status techniques_choose(struct techniques *techniques, culprit_context 
     return CULPRIT_OK;
 }
 
+static culprit_status check_files(const struct techniques *techniques, const struct study *study)
+{
+    for (size_t i = 0; i < names_count(&techniques->files); i++)
+        TRY(outputs_check_input(&study->outputs, names_at(&techniques->files, i), study->error));
+    return CULPRIT_OK;
+}
+
 culprit_status study_choose_techniques(struct techniques *techniques, const struct study *study,
                                        const culprit_techniques *given, const char *otherwise)
 {
     TRY(techniques_choose(techniques, study->context, given, otherwise, study->error));
-    TRY(study_check_inputs(study, techniques->files));
-    if (!reading_goes_by_best_line(&study->reading))
-        return CULPRIT_OK;
-    if (techniques->method->needs & NEEDS_OWN_COVERAGE)
+    if (reading_goes_by_best_line(&study->reading) &&
+        techniques->method->needs & NEEDS_OWN_COVERAGE)
         return fail_argument(study->error,
                              "`method` %s needs each suspect's own coverage; add `aggregate` merge",
                              techniques->method->name);
-    if (techniques_have_own_scores(techniques))
-        return fail_argument(study->error,
-                             "`score` needs each suspect's own coverage; add `aggregate` merge");
-    return CULPRIT_OK;
+    return check_files(techniques, study);
+}
+
+culprit_status techniques_join_study(struct techniques *techniques, struct study *study)
+{
+    for (size_t i = 0; i < techniques->list.count; i++)
+        if (techniques->list.items[i].models)
+            TRY(study_source_reader(&techniques->list.items[i].sources, study));
+    return check_files(techniques, study);
 }
 
 culprit_status techniques_find_or_add(size_t *position, struct techniques *techniques,
@@ -156,17 +206,12 @@ culprit_status techniques_find_or_add(size_t *position, struct techniques *techn
     return add_formula(position, techniques, span_of(text), error);
 }
 
-void techniques_use_evidence(struct techniques *techniques, const struct method *method,
-                             const struct evidence *evidence)
+void techniques_use_method(struct techniques *techniques, const struct method *method)
 {
     techniques->method = method;
-    for (size_t i = 0; i < techniques->list.count; i++) {
-        struct technique *technique = &techniques->list.items[i];
-        if (!technique->formula)
-            continue;
-        technique->method = method;
-        technique->evidence = evidence;
-    }
+    for (size_t i = 0; i < techniques->list.count; i++)
+        if (techniques->list.items[i].formula)
+            techniques->list.items[i].method = method;
 }
 
 const char *techniques_first_given(const culprit_techniques *given)
@@ -177,6 +222,7 @@ const char *techniques_first_given(const culprit_techniques *given)
         {"formula", list_count(given->formula)},
         {"formula_file", list_count(given->formula_file)},
         {"method", given->method},
+        {"model", given->model},
         {"score", given->score},
     };
     return first_given(settings, COUNT_OF(settings));
@@ -189,4 +235,7 @@ void techniques_release(struct techniques *techniques)
     free((void *)techniques->formulas.items);
     free(techniques->list.items);
     name_set_release(&techniques->names);
+    names_release(&techniques->files);
+    name_set_release(&techniques->models.programs);
+    free(techniques->models.of_program.items);
 }

@@ -9,7 +9,8 @@ struct techniques {
     VECTOR(culprit_formula *) formulas;
     VECTOR(struct technique) list;
     struct name_set names; /* one for each in the list */
-    culprit_list files;    /* that formulas were read from */
+    struct names files;    /* that formulas and the model were read from */
+    struct model_choice models;
 };
 
 /* `given` may be NULL. `otherwise` is the list of formulas for when it names nothing to rank by. */
@@ -32,9 +33,13 @@ static inline bool techniques_have_own_scores(const struct techniques *technique
 MUST_CHECK culprit_status techniques_find_or_add(size_t *position, struct techniques *techniques,
                                                  const char *text, culprit_error *error);
 
-/* Has the formulas go through a method that needs evidence. */
-void techniques_use_evidence(struct techniques *techniques, const struct method *method,
-                             const struct evidence *evidence);
+/* Has the formulas go through another method, which only a collector may choose. */
+void techniques_use_method(struct techniques *techniques, const struct method *method);
+
+/* Lets those that weigh evidence read a study's sources, and checks their files against its
+ * outputs.
+ */
+MUST_CHECK culprit_status techniques_join_study(struct techniques *techniques, struct study *study);
 
 /* The name of the first field that is set, or NULL. */
 const char *techniques_first_given(const culprit_techniques *given);

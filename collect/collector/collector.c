@@ -66,3 +66,14 @@ culprit_status build_projection(struct projection *out, const struct build *buil
     TRY(driver_of(build)->list_probes(&list, build, components->criterion, error));
     return components_project(out, components, &list, error);
 }
+
+bool begins_wanted_file(const struct wanted_mutations *wanted, size_t line)
+{
+    const struct component *all = wanted->lines->all.items;
+    if (line && all[line].file == all[line - 1].file)
+        return false;
+    for (size_t c = line; c < wanted->lines->all.count && all[c].file == all[line].file; c++)
+        if (!wanted->is_line_wanted || wanted->is_line_wanted[c])
+            return true;
+    return false;
+}

@@ -65,6 +65,15 @@ struct mutant_group {
     struct group_member *members; /* of each; they start as zeros */
 };
 
+struct wanted_mutations {
+    const struct components *lines;
+    const bool *is_line_wanted; /* NULL for all. A driver may find those of whole files even so */
+    unsigned operators;         /* a bit for each */
+};
+
+/* Whether this is the first line of a file that has a wanted one. */
+bool begins_wanted_file(const struct wanted_mutations *wanted, size_t line);
+
 /* Where a faulty version differs from the correct program. */
 struct fault_lines {
     VECTOR(uint32_t) components; /* in order, and each once */
@@ -107,12 +116,9 @@ struct driver {
     culprit_status (*list_probes)(struct probe_list *list, const struct build *build,
                                   enum criterion criterion, culprit_error *error);
 
-    /* Finds the mutations on a build's lines. `operators` has a bit for each that is wanted. This
-     * and the next two are NULL in a driver that cannot mutate, and which refuses to count loops.
-     */
+    /* Finds the mutations on a build's lines. */
     culprit_status (*find_mutations)(struct mutations *mutations, struct build *build,
-                                     const struct components *lines, unsigned operators,
-                                     culprit_error *error);
+                                     const struct wanted_mutations *wanted, culprit_error *error);
 
     /* How many of these mutants, from the first on, are best built together: at least one. */
     size_t (*group_size)(const struct mutant *mutants, size_t count, bool probes_lines);

@@ -75,13 +75,17 @@ static int64_t count_at(const culprit_table *table, const char *column, size_t r
 }
 
 static struct suspect suspect_at(const culprit_table *table, size_t row,
-                                 const culprit_spectrum *spectrum, const struct name_set *names)
+                                 const culprit_spectrum *spectrum, const struct name_set *names,
+                                 const struct method *method)
 {
-    enum { NOTE_COLUMN = 10 };
-    const char *const *notes = culprit_table_column_at(table, NOTE_COLUMN).texts;
+    const char *const *notes =
+        method->note_title ? culprit_table_column(table, method->note_title).texts : NULL;
+    const char *const *mutants = culprit_table_column(table, "mutant").texts;
     struct suspect suspect = {
         .name = span_of(culprit_table_column(table, "component").texts[row]),
         .note = span_of(notes ? notes[row] : NULL),
+        .mutant = span_of(mutants ? mutants[row] : NULL),
+        .has_reasons = method->needs & NEEDS_MODEL,
         .where = {.file = span_of(""), .function = span_of("")},
         .frame = NO_INDEX,
         .score = culprit_table_column(table, "score").reals[row],
@@ -123,7 +127,7 @@ culprit_status findings_add(struct findings *findings, const culprit_spectrum *s
             TRY_MEMORY(vector_push(&findings->rankings, next), error);
             suspects = &findings->rankings.items[findings->rankings.count - 1];
         }
-        const struct suspect suspect = suspect_at(table, row, spectrum, &names);
+        const struct suspect suspect = suspect_at(table, row, spectrum, &names, findings->method);
         if (suspect.ef)
             TRY_MEMORY(vector_push(&suspects->all, suspect), error);
     }
@@ -195,6 +199,10 @@ void put_tie_figures(struct buffer *out, const struct suspect *suspect)
     buffer_printf(out, "rank %" PRId64, suspect->best_rank);
     if (suspect->worst_rank > suspect->best_rank)
         buffer_printf(out, " to %" PRId64, suspect->worst_rank);
+    if (suspect->has_reasons) {
+        buffer_printf(out, ": %.*s", (int)suspect->note.size, suspect->note.data);
+        return;
+    }
     buffer_printf(out,
                   ", score %.4f; run by %" PRId64 " of %" PRId64 " failing and %" PRId64
                   " of %" PRId64 " passing tests",
@@ -224,11 +232,12 @@ static void put_source_line(struct buffer *out, const struct suspect *suspect, s
     for (size_t i = 0; i < size; i++)
         buffer_append(out, line.data[i] == '\t' ? "    " : line.data + i,
                       line.data[i] == '\t' ? 4 : 1);
-    if (suspect->frame != NO_INDEX)
+    if (suspect->frame != NO_INDEX && !suspect->has_reasons)
         buffer_append_text(out, suspect->frame ? "    <- on the stack" : "    <- top of the stack");
     buffer_append_char(out, '\n');
-    if (suspect->note.size)
-        buffer_printf(out, "       ^ %.*s\n", (int)suspect->note.size, suspect->note.data);
+    const struct span note = suspect->has_reasons ? suspect->mutant : suspect->note;
+    if (note.size)
+        buffer_printf(out, "       ^ %.*s\n", (int)note.size, note.data);
 }
 
 void put_tie_source(struct buffer *out, struct findings *findings, const struct suspects *suspects,

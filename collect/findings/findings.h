@@ -5,13 +5,14 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "engine/spectrum/spectrum.h"
-#include "io/report/sources.h"
+#include "engine/methods/method.h"
+#include "io/files/sources.h"
 
 #include <culprit/table.h>
 
 struct suspect {
-    struct span name, note;
+    struct span name, note, mutant;
+    bool has_reasons; /* in its note */
     struct source_location where;
     uint32_t component; /* NO_INDEX if the ranking is of something other than the spectrum's */
     uint32_t frame;     /* its depth in a crash's stack, or NO_INDEX */
@@ -31,6 +32,7 @@ struct findings {
     const culprit_spectrum *spectrum; /* for its tests and their failures */
     VECTOR(struct suspects) rankings;
     struct sources sources;
+    const struct method *method;
     size_t functions_shown; /* with their source */
     struct span repair;     /* a diff, or empty */
 };
@@ -49,7 +51,8 @@ size_t range_end(const struct suspects *suspects, size_t first);
 /* Such as "parse.c:12-15, 20". */
 void put_tie_places(struct buffer *out, const struct suspects *suspects, size_t first);
 
-/* Such as "rank 1 to 4, score 0.7071; run by 1 of 1 failing and 1 of 20 passing tests". */
+/* Such as "rank 1 to 4, score 0.7071; run by 1 of 1 failing and 1 of 20 passing tests". If it
+ * has reasons, they follow the rank in place of the rest. */
 void put_tie_figures(struct buffer *out, const struct suspect *suspect);
 
 /* Lines such as "  12  return 0;". Of a long tie it has the first, and those that a crash or a

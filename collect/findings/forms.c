@@ -192,6 +192,8 @@ static void put_suspects(struct buffer *out, struct findings *findings,
     SCOPED_BUFFER(heading);
     buffer_printf(&heading, suspects->all.count ? "Suspects, by %s" : "No code is suspect by %s",
                   suspects->formula);
+    if (findings->method->needs & NEEDS_MODEL)
+        buffer_append_text(&heading, " and the evidence");
     if (strcmp(findings->rankings.items[0].version,
                findings->rankings.items[findings->rankings.count - 1].version) != 0)
         buffer_printf(&heading, " in %s", suspects->version);
@@ -216,7 +218,7 @@ static void put_findings(struct buffer *out, struct findings *findings, const st
     for (size_t i = 0; i < findings->rankings.count; i++)
         put_suspects(out, findings, &findings->rankings.items[i], style);
     if (findings->repair.size) {
-        style->put_heading(out, span_of("A mutant that makes failing tests pass"));
+        style->put_heading(out, span_of("All the tests pass with this change"));
         style->put_block(out, findings->repair);
     }
 }

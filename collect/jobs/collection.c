@@ -12,10 +12,12 @@
 #include "study/rank.h"
 #include "study/reading.h"
 #include "study/report.h"
+#include "study/version_sources.h"
 
 void collection_release(struct collection *job)
 {
     repair_search_release(&job->search);
+    changes_release(&job->changes);
     techniques_release(&job->techniques);
     culprit_writer_free(job->writer);
     review_release(&job->review);
@@ -33,6 +35,7 @@ static culprit_status check_files(struct collection *job, culprit_error *error)
     const struct subject_options *subject = &options->subject;
     const char *const program[] = {subject->program, NULL};
     const char *const probes[] = {subject->probes, NULL};
+    const char *const model[] = {options->ranking->techniques->model, NULL};
     const struct job_files files = {
         .store = options->store,
         .report = options->report,
@@ -40,7 +43,7 @@ static culprit_status check_files(struct collection *job, culprit_error *error)
         .tests = subject->tests,
         .runs_all_tests = !list_count(subject->only),
         .inputs = {options->ranking->techniques->formula_file, subject->source, program,
-                   subject->reference, probes, subject->operands},
+                   subject->reference, probes, subject->operands, model},
     };
     TRY(check_job_files(&job->study.outputs, &files, error));
     return report_check_path(options->report, error);
@@ -86,50 +89,82 @@ static culprit_status take_options(struct collection *job, culprit_error *error)
     TRY(zooming_choose(&job->zooming, &zoom, may_zoom, error));
     TRY(choose_criteria(&job->criteria, options->criterion, error));
 
-    /* The mutation method is taken up later, once there is evidence for it. */
+    /* The mutation method is the evidence method, once the mutants have been tried. */
     culprit_techniques techniques = *options->ranking->techniques;
-    if (job->mutates)
-        techniques.method = NULL;
+    const bool is_project = options->subject.project;
+    if (job->mutates || (is_project && !techniques.method))
+        techniques.method = method_evidence.name;
     TRY(study_choose_techniques(&job->techniques, &job->study, &techniques,
-                                job->mutates ? "op2" : "ochiai"));
-    if (job->mutates)
-        return check_mutation(job, error);
-    return options->budget ? fail_argument(error, "--budget needs --method mutation") : CULPRIT_OK;
+                                job->mutates && !is_project ? "op2" : "ochiai"));
+    if (options->since && job->techniques.method != &method_evidence)
+        return fail_argument(error, "--since needs --method evidence or mutation");
+    if (!job->mutates)
+        return options->budget ? fail_argument(error, "--budget needs --method mutation")
+                               : CULPRIT_OK;
+    job->budget = (struct budget){.mutants = USUAL_BUDGET};
+    if (options->budget || is_project)
+        TRY(parse_budget(&job->budget, options->budget ? options->budget : "60s", error));
+    return check_mutation(job, error);
 }
 
-static culprit_status mutate_suspects(struct collection *job, const struct plain_run *run,
-                                      const struct components *lines, culprit_error *error)
+/* The components' names start from `root`, which in a project is its private copy. */
+static culprit_status set_root(struct collection *job, const char *root, culprit_error *error)
 {
-    SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
-    TRY(plain_make_spectrum(&spectrum, run, lines, job->name, NULL, error));
+    const struct project *project = job->subject.recipe.project;
+    if (job->root)
+        return CULPRIT_OK;
+    TRY_MEMORY(job->root = span_copy(span_of(project ? project->root : root)), error);
+    if (!job->study.input.source_root)
+        job->study.input.source_root = job->root;
+    TRY(study_find_source_root(&job->study));
+    return techniques_join_study(&job->techniques, &job->study);
+}
+
+static culprit_status measure_changes(struct collection *job, culprit_spectrum *spectrum,
+                                      culprit_error *error)
+{
+    size_t count = 0;
+    if (job->options->since)
+        TRY(changes_measure(&count, spectrum, &job->changes, job->root, error));
+    if (job->options->since && !count)
+        session_warn(&job->setup.session, "no code that is ranked has changed since '%.200s'",
+                     job->options->since);
+    return CULPRIT_OK;
+}
+
+static culprit_status measure_spectrum(void *data, culprit_spectrum *spectrum,
+                                       const struct plain_run *run,
+                                       const struct components *components, culprit_error *error)
+{
+    struct collection *job = data;
+    TRY(set_root(job, components->root, error));
+    TRY(measure_changes(job, spectrum, error));
+    if (!job->mutates)
+        return CULPRIT_OK;
     job->search = (struct repair_search){
         .subject = &job->subject,
         .build = run->build,
-        .lines = lines,
+        .lines = components,
         .outcomes = &run->outcomes,
         .spectrum = spectrum,
-        .formula = job->techniques.formulas.items[0],
-        .budget = job->options->budget ? job->options->budget : USUAL_BUDGET,
+        .technique = &job->techniques.list.items[0],
+        .budget = job->budget,
+        .wants_patch = true,
     };
-    return search_for_repairs(&job->search, error);
+    TRY(search_for_repairs(&job->search, error));
+    techniques_use_method(&job->techniques, &method_mutation);
+    return CULPRIT_OK;
 }
 
 static culprit_status collect_plainly(struct collection *job, culprit_error *error)
 {
     SCOPED_PLAN(plan);
-    SCOPED(plain_release) struct plain_run run = {.subject = &job->subject};
+    SCOPED(plain_release)
+    struct plain_run run = {.subject = &job->subject, .measure = measure_spectrum, .data = job};
     plan.counts_loops = job->mutates;
     TRY(plan_add_within(&plan, job->criteria, job->options->subject.probes, error));
     TRY(plain_collect(&run, &plan, error));
-    TRY(plain_store(job->writer, &run, job->criteria, job->name, error));
-
-    SCOPED_COMPONENTS(components);
-    const enum criterion first = (enum criterion)__builtin_ctz(job->criteria);
-    TRY(subject_components(&components, &job->subject, run.build, first, error));
-    if (job->mutates)
-        TRY(mutate_suspects(job, &run, &components, error));
-    job->root = TAKE(components.root);
-    return CULPRIT_OK;
+    return plain_store(job->writer, &run, job->criteria, job->name, error);
 }
 
 static culprit_status collect_by_dcc(struct collection *job, culprit_error *error)
@@ -138,7 +173,8 @@ static culprit_status collect_by_dcc(struct collection *job, culprit_error *erro
     SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
     TRY(dcc_collect(&dcc, error));
     TRY(dcc_make_spectrum(&spectrum, &dcc, job->name, error));
-    job->root = TAKE(dcc.rounds[0].components.root);
+    TRY(set_root(job, dcc.rounds[0].components.root, error));
+    TRY(measure_changes(job, spectrum, error));
     return culprit_writer_add(job->writer, spectrum, error);
 }
 
@@ -152,10 +188,6 @@ static culprit_status write_store(struct collection *job, culprit_error *error)
     bool uses_dcc;
     TRY(choose_strategy(&uses_dcc, job->options, &job->subject, error));
     TRY(uses_dcc ? collect_by_dcc(job, error) : collect_plainly(job, error));
-    const struct project *project = job->subject.recipe.project;
-    if (!job->study.input.source_root)
-        job->study.input.source_root = project ? project->root : job->root;
-    TRY(study_find_source_root(&job->study));
     return culprit_writer_commit(job->writer, error);
 }
 
@@ -182,7 +214,7 @@ static culprit_status write_report(struct collection *job, culprit_error *error)
     }
 
     culprit_techniques formulas = *job->options->ranking->techniques;
-    formulas.method = NULL;
+    formulas.method = formulas.model = NULL;
     culprit_report_options options = CULPRIT_REPORT_OPTIONS_INIT;
     options.techniques = &formulas;
     options.distinct = job->options->ranking->distinct;
@@ -195,8 +227,6 @@ culprit_status collection_rank(struct collection *job, const culprit_rank_option
     const char *const paths[] = {job->store, NULL};
     culprit_input input = job->study.input;
     input.paths = paths;
-    if (job->mutates)
-        techniques_use_evidence(&job->techniques, &method_mutation, &job->search.evidence);
     SCOPED_STUDY(study);
     TRY(study_begin(&study, job->study.context, &input, error));
     return study_rank(&study, &job->techniques, ranking, destination);
@@ -208,11 +238,8 @@ void collection_note_search(const struct collection *job, bool is_followed_by_di
     if (!job->mutates)
         return;
     const char *found = "";
-    if (search->hint.size && search->hint_breaks_tests)
-        found = is_followed_by_diff ? "; this one makes failing tests pass, but breaks others:"
-                                    : "; the best makes failing tests pass, but breaks others";
-    else if (search->hint.size && is_followed_by_diff)
-        found = "; this one makes failing tests pass:";
+    if (search->patch.size && is_followed_by_diff)
+        found = "; all the tests pass with this one:";
     else if (!search->mutants_tried && search->had_failures)
         found = ", since no operator applies to the lines that the failing tests ran";
     job_note("tried %zu mutant%s%s", search->mutants_tried, plural(search->mutants_tried), found);
@@ -268,6 +295,10 @@ culprit_status collection_run(struct collection *job, culprit_context *context,
                       error));
     if (!options->subject.project)
         TRY(narrow_scope(job, error));
+    const struct project *project = job->subject.recipe.project;
+    if (options->since)
+        TRY(changes_find(&job->changes, &job->setup.session,
+                         project ? project->root : job->subject.folder, options->since, error));
     TRY(review_attach(&job->review, &job->subject, options, error));
     TRY(check_test_files(&job->study.outputs, &job->subject.suite, error));
     TRY(write_store(job, error));

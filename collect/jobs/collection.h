@@ -5,6 +5,7 @@
 
 #include "collect/jobs/review.h"
 #include "collect/jobs/setup.h"
+#include "collect/project/changes.h"
 #include "collect/strategies/mutation/repair.h"
 #include "engine/spectrum/zoom.h"
 #include "study/techniques.h"
@@ -16,6 +17,8 @@ struct collection {
     struct zooming zooming;
     unsigned criteria;
     bool mutates;
+    struct budget budget;
+    struct changes changes;
     struct techniques techniques;
 
     struct setup setup;

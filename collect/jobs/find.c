@@ -2,6 +2,7 @@
 #include "collect/findings/findings.h"
 #include "collect/jobs/collection.h"
 #include "study/reading.h"
+#include "study/version_sources.h"
 
 #include <unistd.h>
 
@@ -43,9 +44,10 @@ static culprit_status gather_findings(struct find_job *job, culprit_error *error
 {
     struct collection *collection = &job->collection;
     culprit_rank_options ranking = *collection->options->ranking;
-    job->findings.sources.root = collection->study.source_root;
+    TRY(study_open_sources(&job->findings.sources, &collection->study, collection->name, error));
+    job->findings.method = collection->techniques.method;
     job->findings.functions_shown = ranking.top ? ranking.top : USUAL_FUNCTIONS_SHOWN;
-    job->findings.repair = buffer_span(&collection->search.hint);
+    job->findings.repair = buffer_span(&collection->search.patch);
     if (!ranking.top)
         ranking.top = USUAL_TOP;
     if (!job->findings.spectrum->failing)
@@ -68,7 +70,7 @@ static culprit_status write_table(struct find_job *job, const culprit_output *ou
     TRY(collection_rank(&job->collection, options->ranking, (struct destination){.output = output},
                         error));
     collection_note_search(&job->collection, true);
-    options->running.on_details(buffer_span(&job->collection.search.hint));
+    options->running.on_details(buffer_span(&job->collection.search.patch));
     return CULPRIT_OK;
 }
 

@@ -332,7 +332,8 @@ culprit_status collect_mutate(culprit_table **out, culprit_context *context,
                           error));
     TRY(run_original(&job, error));
     struct build *build = job.original.build;
-    TRY(driver_of(build)->find_mutations(&job.mutations, build, &job.lines, operators, error));
+    const struct wanted_mutations wanted = {.lines = &job.lines, .operators = operators};
+    TRY(driver_of(build)->find_mutations(&job.mutations, build, &wanted, error));
     if (!job.mutations.all.count)
         return fail_input(
             error, "the operators found nothing to change in the functions that the tests load");

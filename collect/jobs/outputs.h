@@ -13,7 +13,7 @@ struct job_files {
 
     const char *tests;
     bool runs_all_tests;
-    culprit_list inputs[6]; /* all the others */
+    culprit_list inputs[7]; /* all the others */
 };
 
 /* Refuses an output that would replace an input, or whose folder is missing. Adds to `outputs`

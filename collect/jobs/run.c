@@ -9,6 +9,6 @@ culprit_status collect_run(culprit_table **out, culprit_context *context,
     TRY(collection_rank(&job, options->ranking,
                         (struct destination){.table = out, .output = output}, error));
     collection_note_search(&job, true);
-    options->running.on_details(buffer_span(&job.search.hint));
+    options->running.on_details(buffer_span(&job.search.patch));
     return CULPRIT_OK;
 }

@@ -107,7 +107,7 @@ struct span mark_text(const struct mark *mark)
 
 bool mark_put_trail(trail_steps *out, const struct mark *mark)
 {
-    for (uint32_t age = 0; mark && age < MIN(mark->steps, TRAIL_AGES); age++)
+    for (uint32_t age = 0; mark && age < MIN(mark->steps, AGES); age++)
         if (!vector_push(out, (struct trail_step){.probe = steps_of(mark)[age], .age = age}))
             return false;
     return true;

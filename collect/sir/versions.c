@@ -202,14 +202,13 @@ culprit_status sir_place_fault(struct placement placements[2], const struct sir_
         .lines = &trial->lines,
         .outcomes = &trial->outcomes,
         .spectrum = spectrum,
-        .formula = job->formula,
-        .budget = job->budget,
+        .technique = &technique,
+        .budget.mutants = job->budget,
     };
     TRY(search_for_repairs(&search, error));
     if (session_is_interrupted(session_of(&job->subject)))
         return fail_interrupted(error);
-    technique.method = &method_mutation;
-    technique.evidence = &search.evidence;
+    technique.method = &method_mutants_alone;
     TRY(technique_score(&scoring, &technique, view, error));
     return scoring_place_faults(&placements[1], &scoring, RANKS_COMPETITION, error);
 }

@@ -42,6 +42,8 @@ culprit_status plain_store(culprit_writer *writer, const struct plain_run *run, 
         TRY_MEMORY(name, error);
         SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
         TRY(plain_make_spectrum(&spectrum, run, &components, name, program, error));
+        if (run->measure)
+            TRY(run->measure(run->data, spectrum, run, &components, error));
         TRY(culprit_writer_add(writer, spectrum, error));
     }
     return CULPRIT_OK;

@@ -7,6 +7,11 @@ struct plain_run {
     struct subject *subject; /* set by the caller */
     struct build *build;
     struct outcomes outcomes;
+
+    /* Optional. It may add measurements to each spectrum before that is stored. */
+    culprit_status (*measure)(void *data, culprit_spectrum *spectrum, const struct plain_run *run,
+                              const struct components *components, culprit_error *error);
+    void *data;
 };
 
 MUST_CHECK culprit_status plain_collect(struct plain_run *run, const struct plan *plan,

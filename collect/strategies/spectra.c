@@ -58,8 +58,8 @@ culprit_status add_outcome(culprit_builder *builder, const char *name,
 
 /* A line's age is its least in any failing test. */
 static culprit_status add_ages(struct measurements *measurements,
-                               const struct components *components,
-                               const struct outcomes *outcomes, culprit_error *error)
+                               const struct components *components, const struct outcomes *outcomes,
+                               culprit_error *error)
 {
     const struct projection *projection = &components->projection;
     SCOPED_FREE uint32_t *ages = allocate(components->all.count, sizeof *ages);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "collect/suite/suite.h"
+#include "engine/spectrum/measurements.h"
 #include "io/read/verdicts/test_cases.h"
 
 /* A flood is a test that wrote more than the limit, and an exhaustion one that took more memory. */
@@ -19,7 +20,6 @@ enum set_aside {
 };
 
 /* The lines that ran last before a failure, the latest first and each once. */
-enum { TRAIL_AGES = 64 };
 struct trail_step {
     uint32_t probe, age; /* the lines of one statement may have the same */
 };
@@ -41,7 +41,7 @@ struct outcome {
     uint32_t probe_words;
     uint64_t *probes;   /* a bit for each probe of the build */
     uint64_t *infected; /* a bit for each mutant that the batch scouts for, or NULL */
-    trail_steps trail;        /* of a failure, if the driver knows it */
+    trail_steps trail;  /* of a failure, if the driver knows it */
 };
 
 /* An outcome for each test of a suite, in the suite's order. */
@@ -67,7 +67,7 @@ struct test_batch {
     bool expects_no_hang;
     bool keeps_output, explains_failures;
     bool wants_trails; /* even if that slows the tests down */
-    bool is_serial; /* its tests run one at a time */
+    bool is_serial;    /* its tests run one at a time */
     /* A case runs with all the others of its command, and not just with those of the batch. */
     bool runs_whole_commands;
     /* Warn at once of real files that tests changed. No other batch may be running. */

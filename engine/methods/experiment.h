@@ -42,11 +42,11 @@ static inline culprit_dedup treatment_dedup(const struct experiment *experiment,
     return experiment->dedups[treatment % experiment->dedup_count];
 }
 
-/* Formulas do without the names of tests and components, but a caller's function may read them. */
+/* Formulas do without the names of tests and components, but other ways to score read them. */
 static inline bool experiment_needs_names(const struct experiment *experiment)
 {
     for (size_t i = 0; i < experiment->technique_count; i++)
-        if (experiment->techniques[i].score)
+        if (experiment->techniques[i].score || experiment->techniques[i].models)
             return true;
     return false;
 }

@@ -1,5 +1,6 @@
 #include "engine/methods/method.h"
 
+#include "engine/methods/evidence.h"
 #include "engine/methods/mutation.h"
 #include "engine/methods/reduce.h"
 #include "engine/rank/groups.h"
@@ -31,21 +32,36 @@ const struct method method_reduce = {
     .score = order_by_reduction,
 };
 
+const struct method method_evidence = {
+    .name = "evidence",
+    .needs = NEEDS_FORMULA | NEEDS_MODEL,
+    .note_title = "why",
+    .score = order_by_evidence,
+};
+
+/* Its mutants are among the evidence by the time that it ranks. */
 const struct method method_mutation = {
     .name = "mutation",
-    .needs = NEEDS_FORMULA | NEEDS_OWN_COVERAGE | NEEDS_EVIDENCE,
-    .note_title = "mutant",
+    .needs = NEEDS_FORMULA | NEEDS_MODEL | NEEDS_OWN_COVERAGE | NEEDS_MUTANTS,
+    .note_title = "why",
+    .score = order_by_evidence,
+};
+
+/* For measuring what mutants are worth by themselves. */
+const struct method method_mutants_alone = {
+    .name = "mutants",
+    .needs = NEEDS_FORMULA | NEEDS_OWN_COVERAGE | NEEDS_MUTANTS,
     .score = order_by_mutants,
 };
 
 const struct method method_own_scores = {
     .name = "scores",
-    .needs = NEEDS_SCORE_FUNCTION | NEEDS_OWN_COVERAGE,
+    .needs = NEEDS_SCORE_FUNCTION,
     .score = call_score_function,
 };
 
-static const struct method *const methods[] = {&method_plain, &method_reduce, &method_mutation,
-                                               &method_own_scores};
+static const struct method *const methods[] = {&method_plain, &method_reduce, &method_evidence,
+                                               &method_mutation, &method_own_scores};
 
 culprit_status method_find(const struct method **out, const char *name, unsigned available,
                            culprit_error *error)
@@ -66,13 +82,45 @@ static culprit_status score_by_formula(struct scoring *scoring, const culprit_fo
                                        culprit_error *error)
 {
     scoring->shown = scoring->order = &scoring->scorer.scores;
-    TRY(scorer_run(&scoring->scorer, scoring->counts, formula, error));
-    if (!scoring->counts->spectrum->groups)
-        return CULPRIT_OK;
-    culprit_counts_free(TAKE(scoring->group_counts));
-    TRY(counts_of_groups(&scoring->group_counts, scoring->counts, scoring->shown, error));
-    scoring->counts = scoring->group_counts;
     return scorer_run(&scoring->scorer, scoring->counts, formula, error);
+}
+
+static culprit_status move_notes_to_groups(struct scoring *scoring, const uint32_t *best,
+                                           size_t groups, culprit_error *error)
+{
+    uint32_t *of_group = allocate(groups, sizeof *of_group);
+    TRY_MEMORY(of_group, error);
+    for (size_t group = 0; group < groups; group++)
+        of_group[group] = scoring->own_notes.of_component[best[group]];
+    free(scoring->own_notes.of_component);
+    scoring->own_notes.of_component = of_group;
+    return CULPRIT_OK;
+}
+
+/* A function or a file gets all that its best line has. */
+static culprit_status score_groups(struct scoring *scoring, const struct technique *technique,
+                                   culprit_error *error)
+{
+    const culprit_spectrum *groups = scoring->counts->spectrum->groups;
+    const bool is_reordered = scoring->order == &scoring->given.scores;
+    SCOPED_FREE uint32_t *best = allocate(groups->components, sizeof *best);
+    SCOPED_FREE double *values = allocate(groups->components, sizeof *values);
+    TRY_MEMORY(best && values, error);
+    TRY(find_best_members(best, scoring->counts->spectrum, scoring->order, error));
+    for (size_t group = 0; is_reordered && group < groups->components; group++)
+        values[group] = scoring->order->values[class_of(scoring->order->classes, best[group])];
+    if (scoring->notes)
+        TRY(move_notes_to_groups(scoring, best, groups->components, error));
+
+    culprit_counts_free(TAKE(scoring->group_counts));
+    TRY(counts_of_groups(&scoring->group_counts, scoring->counts, best, error));
+    scoring->counts = scoring->group_counts;
+    if (technique->formula)
+        TRY(score_by_formula(scoring, technique->formula, error));
+    if (!is_reordered)
+        return CULPRIT_OK;
+    scoring->order = &scoring->given.scores;
+    return given_scores_set(&scoring->given, groups, values, error);
 }
 
 culprit_status technique_score(struct scoring *scoring, const struct technique *technique,
@@ -84,7 +132,9 @@ culprit_status technique_score(struct scoring *scoring, const struct technique *
     scoring->stopped_early = false;
     if (method->needs & NEEDS_FORMULA)
         TRY(score_by_formula(scoring, technique->formula, error));
-    return method->score ? method->score(scoring, technique, view, error) : CULPRIT_OK;
+    if (method->score)
+        TRY(method->score(scoring, technique, view, error));
+    return view.counts->spectrum->groups ? score_groups(scoring, technique, error) : CULPRIT_OK;
 }
 
 culprit_status scoring_place_faults(struct placement *out, struct scoring *scoring,

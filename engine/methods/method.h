@@ -8,8 +8,9 @@
 enum method_need {
     NEEDS_FORMULA = 1 << 0, /* whose scores are in `shown` and `order` when the method starts */
     NEEDS_OWN_COVERAGE = 1 << 1, /* so it cannot rank functions or files by their best line */
-    NEEDS_EVIDENCE = 1 << 2,     /* which only running the program can give */
+    NEEDS_MUTANTS = 1 << 2,      /* which only a collector can try */
     NEEDS_SCORE_FUNCTION = 1 << 3,
+    NEEDS_MODEL = 1 << 4, /* and the names, failures and sources that it weighs */
 };
 
 struct method {
@@ -22,7 +23,8 @@ struct method {
                             struct view view, culprit_error *error);
 };
 
-extern const struct method method_plain, method_reduce, method_mutation, method_own_scores;
+extern const struct method method_plain, method_reduce, method_evidence, method_mutation,
+    method_mutants_alone, method_own_scores;
 
 /* Among those that need no more than is `available`. NULL names the plain one. */
 MUST_CHECK culprit_status method_find(const struct method **out, const char *name,

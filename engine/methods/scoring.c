@@ -16,25 +16,14 @@ void notes_release(struct notes *notes)
     names_release(&notes->texts);
 }
 
-culprit_status evidence_init(struct evidence *evidence, size_t components, culprit_error *error)
-{
-    evidence->values = allocate_zeroed(components, sizeof *evidence->values);
-    TRY_MEMORY(evidence->values, error);
-    return notes_init(&evidence->notes, components, error);
-}
-
-void evidence_release(struct evidence *evidence)
-{
-    free(TAKE(evidence->values));
-    notes_release(&evidence->notes);
-}
-
 void scoring_release(struct scoring *scoring)
 {
     scorer_release(&scoring->scorer);
     culprit_counts_free(scoring->group_counts);
     given_scores_release(&scoring->given);
     notes_release(&scoring->own_notes);
+    candidates_release(&scoring->candidates);
+    feature_table_release(&scoring->features);
 }
 
 culprit_status scoring_find_places(uint32_t *places, struct scoring *scoring, culprit_error *error)

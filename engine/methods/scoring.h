@@ -1,6 +1,7 @@
 /* What a method is given for one version, and what it makes of it. */
 #pragma once
 
+#include "engine/evidence/model.h"
 #include "engine/rank/ranking.h"
 #include "engine/rank/scorer.h"
 #include "engine/rank/weights.h"
@@ -20,22 +21,20 @@ static inline struct span notes_at(const struct notes *notes, size_t component)
     return number == NO_INDEX ? span_of("") : names_span(&notes->texts, number);
 }
 
-/* Something known of each component beyond its coverage. Higher values are more suspicious. */
-struct evidence {
-    double *values;
-    struct notes notes;
+/* The evidence method's model. Under cross-validation each program has its own. */
+struct model_choice {
+    struct model usual;
+    struct name_set programs;
+    VECTOR(struct model) of_program;
 };
-
-MUST_CHECK culprit_status evidence_init(struct evidence *evidence, size_t components,
-                                        culprit_error *error);
-void evidence_release(struct evidence *evidence);
 
 /* One way to rank: a method, and whichever of these it needs. */
 struct technique {
     const char *name;
     const struct method *method;
     const culprit_formula *formula;
-    const struct evidence *evidence;
+    const struct model_choice *models;
+    struct source_reader sources;
     culprit_score_function *score;
     void *score_data;
     size_t tests_named; /* in each note, at most; 0 for no notes */
@@ -61,6 +60,11 @@ struct scoring {
     culprit_counts *group_counts;
     struct given_scores given;
     struct notes own_notes;
+
+    /* The evidence, as of these counts. */
+    const culprit_counts *measured;
+    struct candidates candidates;
+    struct feature_table features;
 };
 
 void scoring_release(struct scoring *scoring);

@@ -11,3 +11,6 @@
 #define NAME_LIST_BYTES_MAX (2 * GIB) /* all of one version's names of one kind */
 #define VERSIONS_MAX 10000000u
 #define THREADS_MAX 1024u
+
+/* Of a message with its stack, in a report of tests. The rest is not kept. */
+#define FAILURE_BYTES_MAX ((size_t)32 << 10)

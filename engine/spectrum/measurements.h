@@ -13,6 +13,9 @@ enum measure {
     MEASURES
 };
 
+/* Older lines have no age. */
+enum { AGES = 64 };
+
 /* Shares and scores are whole numbers of these. */
 #define MILLIONTHS 1e6
 

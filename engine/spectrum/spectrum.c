@@ -37,7 +37,6 @@ void culprit_spectrum_free(culprit_spectrum *spectrum)
     names_release(&spectrum->location_names);
     names_release(&spectrum->failures);
     measurements_release(&spectrum->measurements);
-    names_release(&spectrum->source_texts);
     names_release(&spectrum->warnings);
     faults_release(&spectrum->faults);
     free(spectrum);

@@ -61,7 +61,6 @@ struct culprit_spectrum {
     struct faults faults;
     struct names failures; /* in pairs: a test's name, and then its message and stack */
     struct measurements measurements;
-    struct names source_texts; /* of each component's line, or empty. It is never stored */
     struct names warnings;
     size_t unstored_warnings; /* the last of those, which engine/spectrum/warnings.h added */
 

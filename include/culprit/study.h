@@ -47,13 +47,14 @@ typedef struct culprit_input {
     culprit_list verdicts;    /* files, or folders of them */
     const char *fail_value;   /* "0" or "1" */
     const char *truth;        /* a folder of Defects4J's .buggy.lines files */
-    const char *source_root;  /* for what shows sources; the working folder by default */
+    const char *failures;     /* a folder of messages and stacks, as in its trigger_tests */
+    const char *source_root;  /* the working folder by default; {version} stands for each name */
 
     culprit_list include, exclude; /* globs for a component's name or file */
     culprit_list include_tests, exclude_tests;
 
     /* "line", "function" or "file"; and "best" or "merge". Only rank, eval and compare can score a
-     * function by its best line, and only by a plain formula. All else needs "merge". */
+     * function by its best line, and not by "reduce". All else needs "merge". */
     const char *level, *aggregate;
 
     uint32_t shard, shards; /* take only this share, from 1, of so many */
@@ -73,7 +74,8 @@ typedef struct culprit_techniques {
     size_t size;
     culprit_list formula;      /* each a list with commas: names, "all" or name=expression */
     culprit_list formula_file; /* with a name=expression on each line */
-    const char *method;        /* "plain" or "reduce" */
+    const char *method;        /* "plain", "reduce" or "evidence" */
+    const char *model;         /* for "evidence": a file from culprit_study_learn() */
 
     /* Scores of your own, which follow the formulas and appear under this name as one of them.
      * They take the place of the default formulas. */
@@ -131,6 +133,7 @@ typedef struct culprit_eval_options {
     const uint64_t *seed; /* NULL for 1 */
     bool from_results;    /* the paths are CSV files that `per_version` wrote */
     const culprit_cluster *cluster;
+    bool cross_validate; /* "evidence" ranks each program by a model fitted to the others */
 
     /* Only for eval. */
     bool per_version;
@@ -206,6 +209,14 @@ CULPRIT_API CULPRIT_CHECK culprit_status culprit_study_report(const char *path,
                                                               const culprit_input *input,
                                                               const culprit_report_options *options,
                                                               culprit_error *error);
+
+/* Fits the weights of the evidence method to the versions' known faults, and writes a model. The
+ * techniques may name one formula, and a model whose weights of 0 are to stay so. */
+CULPRIT_API CULPRIT_CHECK culprit_status culprit_study_learn(const char *path,
+                                                             culprit_context *context,
+                                                             const culprit_input *input,
+                                                             const culprit_techniques *techniques,
+                                                             culprit_error *error);
 
 typedef struct culprit_import_options {
     size_t size;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/corpus/options.h"
+#include "io/read/failures.h"
 #include "io/read/origin.h"
 #include "io/read/truth.h"
 #include "io/store/store.h"
@@ -26,6 +27,7 @@ struct culprit_corpus {
     struct corpus_options options;
     struct tree tree;
     struct truth *truth;
+    struct failure_folder *failures;
     VECTOR(struct origin) origins;
     struct store_cache stores;
     const struct file *passed_over; /* the store at options.output_path, if a folder held it */

@@ -7,15 +7,17 @@
 #include "io/read/formats/table.h"
 #include "io/read/formats/verdict_table.h"
 
-static culprit_status open_truth(culprit_corpus *corpus, culprit_error *error)
+/* A folder with a file for each bug must have one for some version, and should for all. */
+static culprit_status
+check_bugs_are_known(const culprit_corpus *corpus, const char *path, const char *wanted,
+                     bool (*knows)(const culprit_corpus *, const char *version),
+                     culprit_error *error)
 {
-    const struct corpus_options *options = &corpus->options;
-    TRY(truth_open(&corpus->truth, &corpus->tree, options->truth_path, error));
     size_t unknown = 0;
     const char *example = NULL;
     for (size_t i = 0; i < corpus->entries.count; i++) {
         const char *name = corpus->entries.items[i].name;
-        if (truth_knows(corpus->truth, name))
+        if (knows(corpus, name))
             continue;
         if (!unknown)
             example = name;
@@ -23,14 +25,37 @@ static culprit_status open_truth(culprit_corpus *corpus, culprit_error *error)
     }
     if (!unknown)
         return CULPRIT_OK;
-    error_set(
-        error, CULPRIT_BAD_INPUT,
-        "%s has no .buggy.lines file for %zu of %zu versions, such as %s; a version's name must "
-        "end like Lang-37 or Lang/37",
-        options->truth_path, unknown, corpus->entries.count, example);
+    error_set(error, CULPRIT_BAD_INPUT,
+              "%s has no %s for %zu of %zu versions, such as %s; a version's name must end like "
+              "Lang-37 or Lang/37",
+              path, wanted, unknown, corpus->entries.count, example);
     if (unknown == corpus->entries.count)
         return CULPRIT_BAD_INPUT;
-    options->on_warning(options->data, NULL, error->message);
+    corpus->options.on_warning(corpus->options.data, NULL, error->message);
+    return CULPRIT_OK;
+}
+
+static bool has_truth(const culprit_corpus *corpus, const char *version)
+{
+    return truth_knows(corpus->truth, version);
+}
+
+static bool has_failures(const culprit_corpus *corpus, const char *version)
+{
+    return failure_folder_find(corpus->failures, version);
+}
+
+static culprit_status open_bug_folders(culprit_corpus *corpus, culprit_error *error)
+{
+    const char *truth = corpus->options.truth_path, *failures = corpus->options.failures_path;
+    if (truth) {
+        TRY(truth_open(&corpus->truth, &corpus->tree, truth, error));
+        TRY(check_bugs_are_known(corpus, truth, ".buggy.lines file", has_truth, error));
+    }
+    if (failures) {
+        TRY(failure_folder_open(&corpus->failures, &corpus->tree, failures, error));
+        TRY(check_bugs_are_known(corpus, failures, "file of failures", has_failures, error));
+    }
     return CULPRIT_OK;
 }
 
@@ -71,8 +96,7 @@ culprit_status corpus_open(culprit_corpus **out, culprit_context *context, const
     TRY(corpus_discover(corpus, paths, count, error));
     TRY(check_options_apply(corpus, error));
     TRY(corpus_select(corpus, error));
-    if (options->truth_path)
-        TRY(open_truth(corpus, error));
+    TRY(open_bug_folders(corpus, error));
     corpus_keep_shard(corpus);
     *out = TAKE(corpus);
     return CULPRIT_OK;
@@ -169,6 +193,7 @@ void culprit_corpus_free(culprit_corpus *corpus)
     free(corpus->entries.items);
     names_release(&corpus->stored_names);
     truth_free(corpus->truth);
+    failure_folder_free(corpus->failures);
     tree_release(&corpus->tree);
     if (corpus->release_owned)
         corpus->release_owned(corpus->owned);

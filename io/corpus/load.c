@@ -16,6 +16,13 @@ culprit_status corpus_load(culprit_spectrum **out, const culprit_corpus *corpus,
         TRY(origin_read(&spectrum, corpus->context, entry->origin, error));
     if (corpus->truth)
         TRY(truth_apply(corpus->truth, spectrum, error));
+    const struct file *failures =
+        corpus->failures ? failure_folder_find(corpus->failures, spectrum->name) : NULL;
+    if (failures && with_names) {
+        SCOPED_STREAM(stream);
+        TRY(stream_open(&stream, corpus->context, failures, error));
+        TRY(failures_read(spectrum, stream, error));
+    }
     TRY(spectrum_reshape(&spectrum, reshaping, error));
     TRY(warn_if_none_passed(spectrum, error));
     *out = TAKE(spectrum);

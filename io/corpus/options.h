@@ -25,7 +25,8 @@ struct corpus_options {
     const char *const *verdict_paths;
     size_t verdict_count;
     enum fail_value fail_value;
-    const char *truth_path; /* a folder of Defects4J ground truth, or NULL */
+    const char *truth_path;    /* a folder of Defects4J ground truth, or NULL */
+    const char *failures_path; /* a folder of failures' messages, or NULL */
     struct reshaping reshaping;
     const char *output_path; /* passed over in folders, since it is about to be replaced */
 

@@ -35,7 +35,8 @@ static culprit_status visit_origin(const struct input_visit *visit, const struct
 {
     static const char *const gzoltar_stems[] = {"spectra", "tests"};
     static const char *const stems[] = {"faults",           "failures",     "source_lines",
-                                        "source_locations", "program_name", "criterion", "line_measurements"};
+                                        "source_locations", "program_name", "criterion",
+                                        "line_measurements"};
     TRY(visit_file(visit, origin->file));
     TRY(visit_parts(visit, &origin->parts));
     TRY(visit_parts(visit, &origin->verdicts));
@@ -56,6 +57,9 @@ static culprit_status visit_shared_inputs(const struct input_visit *visit,
         if (file->is_named || (corpus->truth && truth_reads(corpus->truth, file)))
             TRY(visit_file(visit, file));
     }
+    for (size_t i = 0; corpus->failures && i < corpus->entries.count; i++)
+        TRY(visit_file(visit,
+                       failure_folder_find(corpus->failures, corpus->entries.items[i].name)));
     /* The top folder of an archive has the archive's path. */
     for (size_t i = 0; i < tree->folders.count; i++)
         if (!tree->folders.items[i]->parent)

@@ -3,7 +3,7 @@
 
 #include "engine/rank/counts.h"
 #include "engine/rank/ranking.h"
-#include "io/report/sources.h"
+#include "io/files/sources.h"
 
 struct spot {
     uint32_t file, function, line; /* NO_INDEX, NO_INDEX and 0 if unknown */

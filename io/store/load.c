@@ -125,8 +125,9 @@ static culprit_status load_measurements(const struct loading *job, size_t index)
     TRY(read_own_record(job, DATASET_MEASUREMENT_SLICES, index, &slice));
     TRY(store_read(job->store, job->workspace, DATASET_MEASUREMENTS, slice, &text, job->error));
     for (struct span rest = buffer_span(&text); rest.size;) {
-        const culprit_status status = measurements_parse_line(
-            &spectrum->measurements, span_next_field(&rest, '\n'), spectrum->components, job->error);
+        const culprit_status status =
+            measurements_parse_line(&spectrum->measurements, span_next_field(&rest, '\n'),
+                                    spectrum->components, job->error);
         CHECK(job, DATASET_MEASUREMENTS, status != CULPRIT_BAD_INPUT, "a line is malformed");
         TRY(status);
     }

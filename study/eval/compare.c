@@ -254,6 +254,6 @@ culprit_status culprit_study_compare(culprit_table **out, culprit_context *conte
     TRY(sink_finish(&evaluation.sink, error));
     outcome_counts_report(&significance->outcomes);
     name_identical_techniques(significance);
-    study_warn_of_idle_globs(&evaluation.study);
+    study_warn_of_idle_options(&evaluation.study);
     return CULPRIT_OK;
 }

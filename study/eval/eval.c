@@ -69,6 +69,6 @@ culprit_status culprit_study_eval(culprit_table **out, culprit_context *context,
     TRY(evaluation_open(&evaluation));
     TRY(evaluation.options.per_version ? list_versions(&evaluation)
                                        : summarize(&evaluation, error));
-    study_warn_of_idle_globs(&evaluation.study);
+    study_warn_of_idle_options(&evaluation.study);
     return CULPRIT_OK;
 }

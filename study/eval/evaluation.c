@@ -1,6 +1,7 @@
 #include "study/eval/evaluation.h"
 
 #include "study/cluster.h"
+#include "study/learn.h"
 
 enum { RANKINGS_MAX = 10000000, FORMULAS_WORTH_A_HASH = 8 };
 
@@ -45,6 +46,7 @@ static culprit_status check_results_are_left_alone(const struct evaluation *eval
         {"sample", options->sample},
         {"strategy", options->strategy},
         {"cluster", options->cluster},
+        {"cross_validate", options->cross_validate},
         {of_input, of_input},
     };
     const char *given = first_given(settings, COUNT_OF(settings));
@@ -101,6 +103,11 @@ culprit_status evaluation_open(struct evaluation *evaluation)
     TRY(study_choose_techniques(techniques, &evaluation->study, options->techniques, "all"));
     if (options->baseline)
         TRY(techniques_find_or_add(&evaluation->baseline, techniques, options->baseline, error));
+    TRY(techniques_join_study(techniques, &evaluation->study));
+    if (options->cross_validate && techniques->method != &method_evidence)
+        return fail_argument(error, "`cross_validate` needs `method` evidence");
+    if (options->cross_validate)
+        TRY(cross_validate(techniques, &evaluation->study));
     TRY_MEMORY(formulas_find_common_steps(techniques->formulas.items, techniques->formulas.count),
                error);
     experiment->techniques = techniques->list.items;

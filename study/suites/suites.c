@@ -188,7 +188,7 @@ culprit_status culprit_study_suites(culprit_table **out, culprit_context *contex
     if (options.report)
         TRY(write_criteria_page(options.report, &job.criteria, error));
     TRY(write_tables(&job, error));
-    study_warn_of_idle_globs(&job.study);
+    study_warn_of_idle_options(&job.study);
     if (out)
         *out = TAKE(table);
     return CULPRIT_OK;

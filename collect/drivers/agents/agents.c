@@ -30,6 +30,14 @@ void agents_release(struct agent_collector *collector)
     for (size_t i = 0; i < collector->cases.count; i++)
         free(collector->cases.items[i].selector);
     free(collector->cases.items);
+    for (size_t i = 0; i < collector->mutable_files.count; i++) {
+        struct mutable_source *file = collector->mutable_files.items[i];
+        free(file->base.path);
+        free(file->base.line_starts.items);
+        buffer_release(&file->text);
+        free(file);
+    }
+    free((void *)collector->mutable_files.items);
 }
 
 culprit_status agents_open_project(struct agent_collector *collector, struct project *project,
@@ -106,9 +114,6 @@ culprit_status agents_build(struct build **out, struct collector *base, const st
                             const struct plan *plan, culprit_error *error)
 {
     struct agent_collector *collector = (struct agent_collector *)base;
-    if (plan->counts_loops && !base->driver->find_mutations)
-        return fail_argument(error, "%s cannot be mutated; only C, C++ and Java can",
-                             collector->language->name);
     TRY(check_criteria(plan, collector->language, error));
     struct agent_build *build = allocate_zeroed(1, sizeof *build);
     TRY_MEMORY(build, error);
@@ -136,6 +141,7 @@ void agents_free_build(struct build *base)
     struct agent_build *build = (struct agent_build *)base;
     plan_release(&build->plan);
     scratch_folder_remove(&build->mutant_folder);
+    buffer_release(&build->mutated_sources);
     free(build);
 }
 

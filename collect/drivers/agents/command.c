@@ -181,9 +181,26 @@ culprit_status run_test_command(struct cases *cases, const struct agent_build *b
             break;
         }
     }
-    if (!cases->all.count && (!batch || batch->suite->tests.count == 1))
+    if (!cases->all.count && !build->mutant_folder && (!batch || batch->suite->tests.count == 1))
         TRY(take_as_one_case(cases, collector, &run, error));
     else if (!batch)
         check_command(cases, collector, &run);
     return cases_share_setup(cases, collector, error);
+}
+
+culprit_status run_agent_task(struct buffer *answer, const struct agent_build *build,
+                              struct span records, culprit_error *error)
+{
+    struct agent_collector *collector = agent_collector_of(&build->base);
+    SCOPED(command_run_release) struct command_run run = {0};
+    SCOPED(scratch_folder_remove) char *folder = NULL;
+    TRY(make_request(&folder, build, records, error));
+    TRY(launch(&run, collector, &collector->command, folder, error));
+    SCOPED_FREE char *path = path_join(folder, "answer");
+    TRY_MEMORY(path, error);
+    if (read_whole_file(answer, path, GIB, NULL) == CULPRIT_OK)
+        return CULPRIT_OK;
+    show_output(&run, collector->base.session);
+    return fail_input(error, "mutants of %s need tests that pytest runs; the messages are above",
+                      collector->language->name);
 }

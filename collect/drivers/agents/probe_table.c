@@ -76,11 +76,11 @@ static bool trail_has(const trail_steps *trail, uint32_t probe)
     return false;
 }
 
-bool probe_table_extend_trail(trail_steps *trail, const struct probe_table *table, uint32_t numbering,
-                              uint64_t number)
+bool probe_table_extend_trail(trail_steps *trail, const struct probe_table *table,
+                              uint32_t numbering, uint64_t number)
 {
     const uint32_t age = trail->count ? trail->items[trail->count - 1].age + 1 : 0;
-    uint32_t link = age < TRAIL_AGES ? first_link(table, numbering, number) : NO_INDEX;
+    uint32_t link = age < AGES ? first_link(table, numbering, number) : NO_INDEX;
     for (; link != NO_INDEX; link = table->links.items[link].next) {
         const struct trail_step step = {.probe = table->links.items[link].probe, .age = age};
         const bool is_new_line = table->probes.items[step.probe].criterion == CRITERION_LINE &&

@@ -83,6 +83,7 @@ culprit_status make_request(char **folder, const struct agent_build *build, stru
         put_record(&text, "mutant", build->mutant_folder);
     for (size_t i = 0; i < collector->sources.count; i++)
         put_source(&text, build, i);
+    buffer_append(&text, build->mutated_sources.data, build->mutated_sources.size);
     buffer_append(&text, records.data, records.size);
 
     unsigned number;

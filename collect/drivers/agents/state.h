@@ -19,6 +19,12 @@ struct known_case {
     enum verdict verdict;
 };
 
+struct mutable_source {
+    struct mutable_file base;
+    struct buffer text;
+    uint32_t source;
+};
+
 struct agent_collector;
 
 struct language {
@@ -58,13 +64,15 @@ struct agent_collector {
     struct name_set places;
     struct name_set case_names;
     VECTOR(struct known_case) cases; /* of each name */
+    VECTOR(struct mutable_source *) mutable_files;
 };
 
 /* Agents add probes as code is loaded, so a build is no more than a plan. */
 struct agent_build {
     struct build base;
     struct plan plan;
-    char *mutant_folder; /* with the compiled code that replaces the project's; or NULL */
+    char *mutant_folder;           /* with the code that replaces the project's; or NULL */
+    struct buffer mutated_sources; /* the records that name its texts */
 };
 
 static inline struct agent_collector *agent_collector_of(const struct build *build)

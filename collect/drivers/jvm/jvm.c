@@ -2,6 +2,7 @@
 
 #include "base/paths.h"
 #include "collect/drivers/agents/agents.h"
+#include "collect/drivers/agents/mutations.h"
 #include "collect/drivers/jvm/hosted_tests.h"
 #include "collect/drivers/jvm/mutants.h"
 #include "collect/drivers/jvm/sources.h"
@@ -44,7 +45,6 @@ static void free_collector(struct collector *base)
 {
     struct jvm_collector *collector = (struct jvm_collector *)base;
     hosts_release(&collector->hosts);
-    mutable_files_release(collector);
     agents_release(&collector->agents);
     free(collector->agent_jar);
     free(collector->is_unhostable);
@@ -73,7 +73,7 @@ static const struct driver jvm_driver = {
     .find_cases = agents_find_cases,
     .list_probes = agents_list_probes,
     .find_mutations = jvm_find_mutations,
-    .group_size = jvm_group_size,
+    .group_size = agents_group_size,
     .build_mutants = jvm_build_mutants,
     .free_build = agents_free_build,
     .free_collector = free_collector,

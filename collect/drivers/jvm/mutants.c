@@ -1,190 +1,38 @@
 #include "collect/drivers/jvm/mutants.h"
 
-#include "base/paths.h"
-#include "collect/drivers/agents/agents.h"
-#include "collect/drivers/agents/protocol.h"
+#include "collect/drivers/agents/mutations.h"
 
 #define COMPILER_SECONDS 3600.0
 
-void mutable_files_release(struct jvm_collector *collector)
+/* A class that no test has loaded has no class path to be compiled with, and gets no answer. */
+static culprit_status ask_compiler(struct buffer *answer, struct agent_build *build,
+                                   uint32_t source, struct span records, culprit_error *error)
 {
-    for (size_t i = 0; i < collector->mutable_files.count; i++) {
-        struct java_file *file = collector->mutable_files.items[i];
-        free(file->base.path);
-        free(file->base.line_starts.items);
-        buffer_release(&file->text);
-        free(file);
-    }
-    free(collector->mutable_files.items);
-}
-
-static culprit_status open_file(struct java_file **out, struct jvm_collector *collector,
-                                uint32_t source, culprit_error *error)
-{
-    TRY_MEMORY(vector_reserve(&collector->mutable_files, collector->mutable_files.count + 1),
-               error);
-    struct java_file *file = *out = allocate_zeroed(1, sizeof *file);
-    TRY_MEMORY(file, error);
-    collector->mutable_files.items[collector->mutable_files.count++] = file;
-    file->source = source;
-    file->base.path = span_copy(names_span(&collector->agents.source_paths.names, source));
-    TRY_MEMORY(file->base.path, error);
-    TRY(read_whole_file(&file->text, file->base.path, GIB, error));
-    file->base.text = buffer_span(&file->text);
-    for (uint32_t at = 0; at <= file->text.size; at++)
-        if (!at || file->text.data[at - 1] == '\n')
-            TRY_MEMORY(vector_push(&file->base.line_starts, at), error);
-    return CULPRIT_OK;
-}
-
-/* A test reaches a mutation through the lines of the statement around it. False if none of those
- * has a probe. */
-static bool place_mutation(struct mutation *mutation, const struct components *lines,
-                           uint32_t statement_start, uint32_t statement_end)
-{
-    const struct mutable_file *file = mutation->file;
-    const uint32_t last_changed = (uint32_t)mutable_file_line(file, mutation->end - 1);
-    const size_t last = mutable_file_line(file, MAX(statement_end, mutation->end) - 1);
-    mutation->line = (uint32_t)mutable_file_line(file, mutation->start);
-    mutation->first_reaching = mutation->faulty[0] = mutation->faulty[1] = NO_INDEX;
-    for (uint32_t line = (uint32_t)mutable_file_line(file, statement_start); line <= last; line++) {
-        const uint32_t component = components_find_line(lines, file->path, line);
-        if (component == NO_INDEX)
-            continue;
-        mutation->first_reaching = MIN(mutation->first_reaching, component);
-        mutation->last_reaching = component;
-        if (line <= mutation->line || mutation->faulty[0] == NO_INDEX)
-            mutation->faulty[0] = component;
-        else if (mutation->kind == OPERATOR_SSO && line == last_changed)
-            mutation->faulty[1] = component;
-    }
-    if (mutation->faulty[0] == NO_INDEX)
-        return false;
-    mutation->function = components_text(lines, lines->all.items[mutation->faulty[0]].function);
-    return true;
-}
-
-static culprit_status take_mutation(struct mutations *mutations, const struct java_file *file,
-                                    struct span record, const struct components *lines,
-                                    culprit_error *error)
-{
-    const struct span name = next_field(&record);
-    struct mutation mutation = {.file = &file->base};
-    while (mutation.kind + 1 < OPERATORS && !span_is_caseless(name, operator_names[mutation.kind]))
-        mutation.kind++;
-    mutation.start = (uint32_t)next_number(&record);
-    mutation.end = (uint32_t)next_number(&record);
-    const uint32_t statement_start = (uint32_t)next_number(&record);
-    const uint32_t statement_end = (uint32_t)next_number(&record);
-    if (!place_mutation(&mutation, lines, statement_start, statement_end))
-        return CULPRIT_OK;
-    SCOPED_BUFFER(text);
-    put_field_text(&text, next_field(&record));
-    TRY_MEMORY(!text.failed && vector_reserve(&mutations->all, mutations->all.count + 1), error);
-    TRY_MEMORY(mutation.replacement = span_copy(buffer_span(&text)), error);
-    mutations->all.items[mutations->all.count++] = mutation;
-    return CULPRIT_OK;
-}
-
-static culprit_status find_in_file(struct mutations *mutations, struct agent_build *build,
-                                   uint32_t source, const struct components *lines,
-                                   unsigned operators, culprit_error *error)
-{
-    struct jvm_collector *collector = jvm_collector_of(&build->base);
-    struct java_file *file;
-    SCOPED_BUFFER(records);
-    SCOPED_BUFFER(answer);
-    TRY(open_file(&file, collector, source, error));
-    put_record(&records, "task", "mutate");
-    put_record(&records, "source", file->base.path, file->base.path);
-    for (unsigned kind = 0; kind < OPERATORS; kind++)
-        if (operators & 1u << kind)
-            put_record(&records, "operator", operator_names[kind]);
-    TRY_MEMORY(!records.failed, error);
-    SCOPED_HOST_TASK task = {.build = build,
-                             .place = collector->agents.sources.items[source].place,
-                             .records = buffer_span(&records),
-                             .seconds = COMPILER_SECONDS};
-    TRY(host_ask(&answer, &task, error));
-    for (struct span rest = buffer_span(&answer), record; next_record(&rest, &record);) {
-        if (span_is(next_field(&record), "mutation"))
-            TRY(take_mutation(mutations, file, record, lines, error));
-        else
-            session_warn(collector->agents.base.session,
-                         "%s has no mutants, since javac does not compile it by itself: %.*s",
-                         components_shorten(lines, file->base.path), SPAN_ARGS(record));
-    }
-    return CULPRIT_OK;
+    SCOPED_HOST_TASK task = {
+        .build = build,
+        .place = agent_collector_of(&build->base)->sources.items[source].place,
+        .records = records,
+        .seconds = COMPILER_SECONDS,
+    };
+    return task.place == NO_INDEX ? CULPRIT_OK : host_ask(answer, &task, error);
 }
 
 culprit_status jvm_find_mutations(struct mutations *mutations, struct build *build,
-                                  const struct components *lines, unsigned operators,
-                                  culprit_error *error)
+                                  const struct wanted_mutations *wanted, culprit_error *error)
 {
-    const struct agent_collector *collector = agent_collector_of(build);
-    if (!names_count(&collector->places.names))
+    if (!names_count(&agent_collector_of(build)->places.names))
         return fail_input(error, "mutants of Java need tests that JUnit or TestNG runs");
-    for (size_t c = 0; c < lines->all.count; c++) {
-        const uint32_t file = lines->all.items[c].file;
-        if (c && file == lines->all.items[c - 1].file)
-            continue;
-        const uint32_t source =
-            name_set_find(&collector->source_paths, span_of(components_text(lines, file)));
-        if (collector->sources.items[source].place != NO_INDEX)
-            TRY(find_in_file(mutations, (struct agent_build *)build, source, lines, operators,
-                             error));
-    }
-    return CULPRIT_OK;
-}
-
-/* A warm compiler takes about as long over one file as a mutant's tests do. */
-size_t jvm_group_size(const struct mutant *mutants, size_t count, bool probes_lines)
-{
-    (void)mutants, (void)count, (void)probes_lines;
-    return 1;
-}
-
-static culprit_status write_mutated_sources(struct buffer *records, const struct mutant *mutant,
-                                            const char *folder, culprit_error *error)
-{
-    for (size_t i = 0; i < mutant->order; i++) {
-        const struct mutable_file *file = mutant->mutations[i]->file;
-        if (i && file == mutant->mutations[i - 1]->file)
-            continue;
-        SCOPED_BUFFER(text);
-        SCOPED_FREE char *path = text_printf("%s/%zu.txt", folder, i);
-        TRY_MEMORY(path, error);
-        put_mutated(&text, file, 0, (uint32_t)file->text.size, mutant);
-        TRY(write_whole_file(path, &text, error));
-        put_record(records, "source", file->path, path);
-    }
-    return CULPRIT_OK;
+    return agents_find_mutations(mutations, build, wanted, ask_compiler, error);
 }
 
 culprit_status jvm_build_mutants(struct build **out, const struct build *original,
                                  struct mutant_group *group, culprit_error *error)
 {
-    const struct agent_collector *collector = agent_collector_of(original);
-    const struct mutant *mutant = &group->mutants[0];
-    SCOPED_PLAN(plan);
-    plan.counts_loops = true;
-    if (group->probes_lines)
-        TRY(plan_add(&plan, ONLY(CRITERION_LINE), NULL, NULL, error));
-    TRY(agents_build(out, original->collector, original->recipe, &plan, error));
-    struct agent_build *build = (struct agent_build *)*out;
-    unsigned number;
-    TRY(session_new_folder(collector->base.session, &build->mutant_folder, &number, error));
-
-    SCOPED_BUFFER(records);
+    TRY(agents_build_mutants(out, original, group, error));
+    const struct mutable_source *first =
+        (const struct mutable_source *)group->mutants[0].mutations[0]->file;
     SCOPED_BUFFER(answer);
-    put_record(&records, "task", "compile");
-    TRY(write_mutated_sources(&records, mutant, build->mutant_folder, error));
-    TRY_MEMORY(!records.failed, error);
-    const struct java_file *first = (const struct java_file *)mutant->mutations[0]->file;
-    SCOPED_HOST_TASK task = {.build = build,
-                             .place = collector->sources.items[first->source].place,
-                             .records = buffer_span(&records),
-                             .seconds = COMPILER_SECONDS};
-    TRY(host_ask(&answer, &task, error));
+    TRY(ask_compiler(&answer, (struct agent_build *)*out, first->source, span_of("task\tcompile\n"),
+                     error));
     return answer.size ? fail_input(error, "a mutant does not compile") : CULPRIT_OK;
 }

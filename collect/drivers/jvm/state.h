@@ -12,17 +12,10 @@ struct host {
 
 typedef VECTOR(struct host) host_list; /* the one used last is last */
 
-struct java_file {
-    struct mutable_file base;
-    struct buffer text;
-    uint32_t source;
-};
-
 struct jvm_collector {
     struct agent_collector agents;
     char *agent_jar;
     host_list hosts;
-    VECTOR(struct java_file *) mutable_files;
     /* For each known case, whether a host gives it another verdict than its own command did. NULL
      * until that has been tried. */
     bool *is_unhostable;

@@ -2,6 +2,8 @@
 
 #include "base/paths.h"
 #include "collect/drivers/agents/agents.h"
+#include "collect/drivers/agents/command.h"
+#include "collect/drivers/agents/mutations.h"
 #include "collect/process/programs.h"
 #include "collect/suite/words.h"
 
@@ -140,6 +142,32 @@ static void put_last_stack(struct buffer *out, struct span text, const char *cop
     }
 }
 
+static culprit_status ask_agent(struct buffer *answer, struct agent_build *build, uint32_t source,
+                                struct span records, culprit_error *error)
+{
+    (void)source;
+    return run_agent_task(answer, build, records, error);
+}
+
+static culprit_status find_mutations(struct mutations *mutations, struct build *build,
+                                     const struct wanted_mutations *wanted, culprit_error *error)
+{
+    return agents_find_mutations(mutations, build, wanted, ask_agent, error);
+}
+
+/* A mutant that stops a file of tests from loading has failed them all. */
+static culprit_status run(struct outcomes *outcomes, const struct build *build,
+                          const struct test_batch *batch, culprit_error *error)
+{
+    if (batch->chosen && !memchr(batch->chosen, true, outcomes->count))
+        return CULPRIT_OK;
+    TRY(agents_run(outcomes, build, batch, error));
+    for (size_t test = 0; batch_is_of_mutant(batch) && test < outcomes->count; test++)
+        if (batch_has(batch, test) && !outcomes->items[test].ran)
+            outcomes->items[test] = (struct outcome){.ran = true, .verdict = VERDICT_FAIL};
+    return CULPRIT_OK;
+}
+
 static void free_collector(struct collector *base)
 {
     struct pytest_collector *collector = (struct pytest_collector *)base;
@@ -166,9 +194,12 @@ static const struct driver pytest_driver = {
     .lacks_topology = true,
     .open_project = open_project,
     .build = agents_build,
-    .run = agents_run,
+    .run = run,
     .find_cases = agents_find_cases,
     .list_probes = agents_list_probes,
+    .find_mutations = find_mutations,
+    .group_size = agents_group_size,
+    .build_mutants = agents_build_mutants,
     .free_build = agents_free_build,
     .free_collector = free_collector,
 };

@@ -30,6 +30,17 @@ static void built_group_release(struct built_group *built)
     free(built->is_disturbed);
 }
 
+double visitor_share_of_time(const struct mutant_visitor *visitor)
+{
+    const bool is_timed = visitor->seconds > 0 && visitor->started > 0;
+    return is_timed ? (omp_get_wtime() - visitor->started) / visitor->seconds : 0;
+}
+
+static bool is_out_of_time(const struct visit *visit)
+{
+    return visitor_share_of_time(visit->visitor) >= 1;
+}
+
 static struct test_batch batch_for(const struct built_group *built, size_t variant,
                                    const bool *chosen)
 {
@@ -111,9 +122,12 @@ static culprit_status scout(struct built_group *built, culprit_error *error)
     const size_t tests = baseline->outcomes->count;
     SCOPED_FREE bool *chosen = allocate(tests, sizeof *chosen);
     TRY_MEMORY(chosen, error);
-    for (size_t test = 0; test < tests; test++)
+    for (size_t test = 0; test < tests; test++) {
+        const struct outcome *before = &baseline->outcomes->items[test];
         chosen[test] =
-            reaches_any(built, test) && outcome_is_finished(&baseline->outcomes->items[test]);
+            reaches_any(built, test) && outcome_is_finished(before) &&
+            (before->verdict == VERDICT_FAIL || !built->visit->visitor->scouts_only_failures);
+    }
     struct test_batch batch = batch_for(built, built->group.count + 1, chosen);
     batch.scouted = built->group.count;
     TRY(build_run(&built->scouting, built->build, &batch, error));
@@ -134,7 +148,7 @@ static culprit_status test_member(void *data, size_t task, unsigned thread, culp
     const struct built_group *built = data;
     const struct mutant_visitor *visitor = built->visit->visitor;
     const size_t member = built->next + task;
-    if (built->group.members[member].needs_own_build)
+    if (built->group.members[member].needs_own_build || is_out_of_time(built->visit))
         return CULPRIT_OK;
     const struct built_mutant mutant = {
         .mutant = &built->group.mutants[member],
@@ -164,6 +178,8 @@ static culprit_status build_group(struct built_group *built, struct visit *visit
     const culprit_status status =
         driver_of(original)->build_mutants(&built->build, original, &built->group, error);
     visit->visitor->build_seconds += omp_get_wtime() - started;
+    if (status == CULPRIT_OK && !(visit->visitor->started > 0))
+        visit->visitor->started = omp_get_wtime();
     if (status == CULPRIT_BAD_INPUT && count == 1) {
         built->group.members[0].is_invalid = true;
         return CULPRIT_OK;
@@ -214,7 +230,7 @@ static culprit_status test_group(struct built_group *built, culprit_error *error
         from = until;
     }
     for (size_t index = first_alone; index < end; index++) {
-        if (built->group.members[index - first].needs_own_build)
+        if (built->group.members[index - first].needs_own_build && !is_out_of_time(visit))
             TRY(visit_alone(visit, index, error));
         TRY(save_if_due(visit, index + 1, error));
     }
@@ -226,6 +242,8 @@ static culprit_status test_group(struct built_group *built, culprit_error *error
 static culprit_status visit_group(struct visit *visit, size_t first, size_t count,
                                   culprit_error *error)
 {
+    if (is_out_of_time(visit))
+        return CULPRIT_OK;
     SCOPED(built_group_release) struct built_group built = {0};
     const culprit_status status = build_group(&built, visit, first, count, error);
     if (status == CULPRIT_BAD_INPUT && count > 1) {

@@ -38,8 +38,17 @@ struct mutant_visitor {
     void *data;
     const struct saver *saver; /* called on the caller's thread; it may be NULL */
     bool wants_lines;          /* probed in the mutants */
-    double build_seconds;      /* the time spent building is added to it */
+    bool scouts_only_failures;
+    /* No mutant is begun after so long; 0 for no limit. The time counts from the end of the first
+     * build, since one that took it all would have been for nothing. */
+    double seconds;
+
+    double started;       /* that time */
+    double build_seconds; /* the time spent building is added to it */
 };
+
+/* How much of its time has passed, from 0 on. */
+double visitor_share_of_time(const struct mutant_visitor *visitor);
 
 MUST_CHECK culprit_status visit_mutants(const struct baseline *baseline,
                                         const struct mutant *mutants, struct mutant_range range,

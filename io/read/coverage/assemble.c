@@ -173,11 +173,24 @@ static culprit_status add_tests(const struct assembly *assembly, const struct co
     return CULPRIT_OK;
 }
 
+static culprit_status add_failures(const struct verdicts *verdicts, const struct reading *reading)
+{
+    const struct names *failures = &verdicts->failures;
+    for (size_t i = 0; i < names_count(failures); i++) {
+        const uint32_t test = name_set_find(&verdicts->names, names_span(failures, i - i % 2));
+        if (verdicts->outcomes.items[test] == VERDICT_FAIL)
+            TRY_MEMORY(names_add(&reading->spectrum->failures, names_span(failures, i)),
+                       reading->error);
+    }
+    return CULPRIT_OK;
+}
+
 culprit_status coverage_assemble(const struct coverage *coverage, struct reading *reading)
 {
     SCOPED(assembly_release) struct assembly assembly = {0};
     TRY(sort_all(&assembly, coverage, reading->error));
     TRY(name_components(&assembly, reading));
     TRY(locate_components(&assembly, reading));
+    TRY(add_failures(&coverage->verdicts, reading));
     return add_tests(&assembly, coverage, reading);
 }

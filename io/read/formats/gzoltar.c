@@ -3,6 +3,7 @@
  * them. */
 #include "io/read/formats/gzoltar.h"
 
+#include "engine/spectrum/limits.h"
 #include "io/read/formats/matrix.h"
 #include "io/read/oddities.h"
 
@@ -359,6 +360,33 @@ static culprit_status next_row(struct test_list *list, struct span *out, culprit
     return CULPRIT_OK;
 }
 
+/* The row ends with the outcome, the runtime and the stack trace, which is all on one line. */
+static culprit_status take_failure(culprit_spectrum *spectrum, struct span name, struct span row,
+                                   culprit_error *error)
+{
+    struct span trace = span_from(row, name.size + 1);
+    span_next_field(&trace, ',');
+    span_next_field(&trace, ',');
+    trace = span_trim(trace);
+    SCOPED_BUFFER(text);
+    for (size_t i = 0; i < MIN(trace.size, FAILURE_BYTES_MAX); i++) {
+        struct span rest = span_from(trace, i);
+        const bool begins_cause = span_starts_with(rest, " Caused by: ");
+        const bool begins_frame =
+            span_skip_prefix(&rest, " at ") && span_contains(span_next_field(&rest, ' '), "(");
+        if (begins_frame || begins_cause)
+            buffer_append_text(&text, begins_frame ? "\n\t" : "\n");
+        else
+            buffer_append_char(&text, (char)(trace.data[i] ? trace.data[i] : '?'));
+    }
+    buffer_append_char(&text, '\n');
+    TRY_MEMORY(!text.failed, error);
+    TRY_MEMORY(!trace.size || (names_add(&spectrum->failures, name) &&
+                               names_add(&spectrum->failures, buffer_span(&text))),
+               error);
+    return CULPRIT_OK;
+}
+
 static culprit_status take_test(const struct reading *reading, struct test_list *list,
                                 struct span row)
 {
@@ -381,7 +409,8 @@ static culprit_status take_test(const struct reading *reading, struct test_list 
                          "come from one run",
                          SPAN_ARGS(name), failed ? "fails" : "passes", test + 1,
                          reading->origin->file->path);
-    return stream_blame(stream, add_checked_name(&spectrum->test_names, name, error), error);
+    TRY(stream_blame(stream, add_checked_name(&spectrum->test_names, name, error), error));
+    return failed ? take_failure(spectrum, name, row, error) : CULPRIT_OK;
 }
 
 /* A line that is not a test is harmless as long as the tests still match the matrix's rows. */

@@ -38,7 +38,8 @@ struct junit {
     uint64_t name_bytes;
     struct buffer text;
 
-    bool in_case;
+    bool in_case, in_failure;
+    struct buffer failure; /* the open entry's message and stack */
     struct test_case entry;
     enum skip skip;
     bool failed, is_googletest;
@@ -247,13 +248,51 @@ static bool is_setup_failure(const struct junit *junit, struct span message)
     return by_pytest || by_node || by_jest || by_java || by_go;
 }
 
+static void append_to_failure(struct junit *junit, struct span text)
+{
+    if (junit->failure.size < FAILURE_BYTES_MAX)
+        buffer_append(&junit->failure, text.data,
+                      MIN(text.size, FAILURE_BYTES_MAX - junit->failure.size));
+}
+
+static culprit_status take_text(void *data, struct span text, culprit_error *error)
+{
+    (void)error;
+    struct junit *junit = data;
+    if (junit->in_failure)
+        append_to_failure(junit, text);
+    return CULPRIT_OK;
+}
+
+/* Most runners repeat the message at the start of the text. */
+static culprit_status keep_failure(struct junit *junit, culprit_error *error)
+{
+    struct span text = span_trim(buffer_span(&junit->failure)), after_first = text;
+    const struct span first = span_next_field(&after_first, '\n');
+    struct span rest = span_trim(after_first);
+    const struct span second = span_next_field(&rest, '\n');
+    if (memmem(second.data, second.size, first.data, first.size))
+        text = span_trim(after_first);
+    junit->text.size = 0;
+    append_without_colours(&junit->text, text, ESCAPE_PICTURE "[");
+    buffer_repeat(&junit->text, '\n', text.size > 0);
+    junit->entry.failure = name_set_add(&junit->cases->texts, buffer_span(&junit->text));
+    TRY_MEMORY(!junit->failure.failed && !junit->text.failed &&
+                   junit->entry.failure != NAME_NOT_FOUND,
+               error);
+    junit->failure.size = 0;
+    return CULPRIT_OK;
+}
+
 static void take_failure(struct junit *junit, const struct xml_element *element)
 {
     if (!junit->in_case) {
         oddities_add(&junit->cases->setup_failures, place_of(junit));
         return;
     }
-    junit->failed = true;
+    junit->failed = junit->in_failure = true;
+    append_to_failure(junit, xml_attribute(element, "message"));
+    append_to_failure(junit, span_of("\n"));
     junit->entry.is_setup |= is_setup_failure(junit, xml_attribute(element, "message"));
 }
 
@@ -285,6 +324,7 @@ static culprit_status end_case(struct junit *junit, culprit_error *error)
 {
     struct test_cases *cases = junit->cases;
     struct test_case *entry = &junit->entry;
+    TRY(keep_failure(junit, error));
     const struct span name = span_trim(text_of(junit, entry->name));
     const struct span class = span_trim(text_of(junit, entry->class));
     junit->in_case = false;
@@ -331,6 +371,9 @@ static culprit_status start(void *data, const struct xml_element *element, culpr
 static culprit_status end(void *data, const struct xml_element *element, culprit_error *error)
 {
     struct junit *junit = data;
+    if (junit->in_failure && (span_is(element->name, "failure") || span_is(element->name, "error")))
+        append_to_failure(junit, span_of("\n"));
+    junit->in_failure = false;
     if (span_is(element->name, "testcase"))
         return end_case(junit, error);
     if (span_is(element->name, "testsuite"))
@@ -342,11 +385,12 @@ static culprit_status read_junit(struct verdicts *verdicts, struct stream *strea
                                  culprit_error *error)
 {
     static const struct xml_handlers handlers = {
-        .start = start, .end = end, .allows_controls = true};
+        .start = start, .end = end, .text = take_text, .allows_controls = true};
     struct junit junit = {
         .cases = &verdicts->cases, .stream = stream, .suites[0].number = NO_SUITE};
     const culprit_status status = xml_read(stream, &handlers, &junit, error);
     buffer_release(&junit.text);
+    buffer_release(&junit.failure);
     return status;
 }
 

@@ -11,8 +11,8 @@
 enum dialect { DIALECT_OTHER, DIALECT_CATCH2, DIALECT_GO, DIALECT_JEST, DIALECT_NODE };
 
 struct test_case {
-    uint32_t file, class, name; /* in `texts` */
-    uint32_t suite;             /* in `suites`, or NO_SUITE */
+    uint32_t file, class, name, failure; /* in `texts` */
+    uint32_t suite;                      /* in `suites`, or NO_SUITE */
     enum verdict verdict;
     enum dialect dialect;
     bool is_setup;     /* it reports on loading, setting up or tearing down other tests */

@@ -180,6 +180,10 @@ static culprit_status add_test(uint32_t *out, struct verdicts *verdicts, struct 
         oddities_add(&verdicts->cases.repeated, name);
     TRY(verdicts_add(verdicts, name, entry->verdict, error));
     *out = name_set_find(&verdicts->names, name);
+    const struct span failure = names_span(&verdicts->cases.texts.names, entry->failure);
+    if (entry->verdict == VERDICT_FAIL && failure.size)
+        TRY_MEMORY(names_add(&verdicts->failures, name) && names_add(&verdicts->failures, failure),
+                   error);
     struct test_node *node = &verdicts->nodes.items[*out];
     node->dialect = entry->dialect;
     node->is_setup = entry->is_setup && (known == NAME_NOT_FOUND || node->is_setup);

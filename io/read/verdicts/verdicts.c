@@ -251,6 +251,7 @@ void verdicts_release(struct verdicts *verdicts)
     free(verdicts->outcomes.items);
     free(verdicts->nodes.items);
     names_release(&verdicts->warnings);
+    names_release(&verdicts->failures);
     spelling_index_release(&verdicts->by_name);
     spelling_index_release(&verdicts->by_alias);
     spelling_index_release(&verdicts->by_group);

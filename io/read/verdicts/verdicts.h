@@ -31,6 +31,7 @@ struct verdicts {
     struct name_set names;
     VECTOR(uint8_t) outcomes;
     VECTOR(struct test_node) nodes;
+    struct names failures; /* as in a spectrum, but also of tests that turn out not to count */
     struct names warnings;
 
     struct spelling_index by_name, by_alias, by_group;

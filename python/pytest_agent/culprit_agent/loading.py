@@ -30,9 +30,9 @@ def is_users_own(path: str) -> bool:
 
 
 def find_source(path: str) -> Source | None:
-    """None unless it is to have probes."""
+    """None unless it is to have probes, or to be a mutant."""
     source = request.sources.get(path) or request.sources.get(in_copy(os.path.realpath(path)))
-    return source if source and source.criteria else None
+    return source if source and (source.criteria or source.replacement) else None
 
 
 def compile_with_probes(source: Source, text: bytes, path: str) -> tuple[CodeType, str]:
@@ -47,8 +47,10 @@ def compile_with_probes(source: Source, text: bytes, path: str) -> tuple[CodeTyp
 
 
 def compile_or_recall(source: Source, path: str) -> tuple[CodeType, str]:
-    with open(path, "rb") as file:
+    with open(source.replacement or path, "rb") as file:
         text = file.read()
+    if source.replacement:
+        return compile_with_probes(source, text, path)
     name = repr((path, source.criteria, sys.version, sys.flags.optimize)).encode()
     cached = os.path.join(CACHE, source_hash(0, name).hex())
     key = source_hash(source.first_number, text)
@@ -78,6 +80,8 @@ def probed_code(path: str) -> CodeType | None:
     try:
         code, records = compile_or_recall(source, path)
     except SyntaxError:
+        if source.replacement:
+            raise
         return None  # the usual loader reports it, without our frames
     except RecursionError:
         recorder.log(("warning", f"{path} is nested too deeply to have probes"))

@@ -22,6 +22,8 @@ from . import loading
 from .protocol import HITS_VARIABLE, recorder, request
 
 FRAMES_MAX = 12
+MUTANT_LOADING_SECONDS = 30
+NOWHERE = os.open(os.devnull, os.O_WRONLY)
 
 Method = TypeVar("Method")
 
@@ -75,6 +77,9 @@ class Listener:
         self.name, self.result, self.message, self.stack = name, "pass", "", ""
         recorder.take_trail()
         recorder.log(recorder.take_hits(), ("begin", name, ""))
+        if "mutant" in request.settings:  # it may loop for ever, in a test or on import
+            seconds = request.only.get(name, MUTANT_LOADING_SECONDS)
+            faulthandler.dump_traceback_later(seconds, exit=True, file=NOWHERE)
         self.started = perf_counter()
 
     def end(self) -> None:
@@ -143,6 +148,11 @@ def pytest_configure(config: Any) -> None:
     """A pytest that a test runs is part of that test."""
     if HITS_VARIABLE in os.environ:
         return
+    if request.settings.get("task") == "mutate":
+        from .mutations import answer_request
+
+        answer_request()
+        os._exit(0)
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
     config.pluginmanager.register(Selector())

@@ -34,6 +34,7 @@ class Source:
         self.path = path
         self.criteria = criteria
         self.first_number = first_number
+        self.replacement: str | None = None  # the file with a mutant's text
 
     def line_number(self, line: int) -> int:
         return self.first_number + 2 * line
@@ -46,8 +47,9 @@ class Request:
     def __init__(self) -> None:
         self.settings: dict[str, str] = {}
         self.sources: dict[str, Source] = {}
-        self.only: set[str] = set()
+        self.only: dict[str, float] = {}  # with the seconds that each may take
         self.skip: set[str] = set()
+        self.operators: set[str] = set()
         self.numbers = 1
         with open(os.path.join(FOLDER, "request"), "rb") as file:
             records = os.fsdecode(file.read()).split("\n")[:-1]
@@ -56,8 +58,14 @@ class Request:
             if kind == "file":
                 self.sources[value] = Source(value, rest[0], self.numbers)
                 self.numbers += 2 * (int(rest[1]) + 1)
-            elif kind in ("only", "skip"):
-                getattr(self, kind).add(value)
+            elif kind == "source":
+                self.sources[value].replacement = rest[0]
+            elif kind == "only":
+                self.only[value] = int(rest[1]) / 1000
+            elif kind == "skip":
+                self.skip.add(value)
+            elif kind == "operator":
+                self.operators.add(value)
             else:
                 self.settings[kind] = value
         if self.settings["protocol"] != VERSION:

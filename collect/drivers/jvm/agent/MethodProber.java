@@ -128,8 +128,9 @@ final class MethodProber implements Opcodes {
     }
 
     private static InsnList pass(int probe) {
-        return listOf(push(probe), new MethodInsnNode(INVOKESTATIC, "culprit/agent/Trail", "pass",
-                                                      "(I)V", false));
+        return listOf(
+            push(probe),
+            new MethodInsnNode(INVOKESTATIC, "culprit/agent/Trail", "pass", "(I)V", false));
     }
 
     private void probeDecisions(String criterion) {

@@ -93,12 +93,12 @@ static struct span find_compilation(bool *is_shared, const struct journal *journ
 }
 
 culprit_status native_find_mutations(struct mutations *mutations, struct build *build,
-                                     const struct components *lines, unsigned operators,
-                                     culprit_error *error)
+                                     const struct wanted_mutations *wanted, culprit_error *error)
 {
     struct native_build *native = (struct native_build *)build;
+    const struct components *lines = wanted->lines;
     for (size_t i = 0; i < lines->all.count; i++) {
-        if (i && lines->all.items[i].file == lines->all.items[i - 1].file)
+        if (!begins_wanted_file(wanted, i))
             continue;
         const char *path = components_text(lines, lines->all.items[i].file);
         bool is_shared;
@@ -110,7 +110,8 @@ culprit_status native_find_mutations(struct mutations *mutations, struct build *
         SCOPED(c_file_drop) struct c_file *file = NULL;
         TRY(c_file_new(&file, path, compilation, is_shared, error));
         TRY_MEMORY(vector_push(&native->files, file), error);
-        TRY(mutate_file(mutations, TAKE(file), lines, operators, build->collector->session, error));
+        TRY(mutate_file(mutations, TAKE(file), lines, wanted->operators, build->collector->session,
+                        error));
     }
     return CULPRIT_OK;
 }

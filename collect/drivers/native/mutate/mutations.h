@@ -6,5 +6,5 @@
 
 /* The driver's `find_mutations`. */
 MUST_CHECK culprit_status native_find_mutations(struct mutations *mutations, struct build *build,
-                                                const struct components *lines, unsigned operators,
+                                                const struct wanted_mutations *wanted,
                                                 culprit_error *error);

@@ -46,14 +46,18 @@ void put_ring_prelude(struct buffer *out, struct span table, size_t probes)
     buffer_printf(
         out,
         "static unsigned *__culprit_ring, __culprit_first;\n"
-        "extern void __culprit_join_ring(unsigned long, unsigned, unsigned **, unsigned *)"
-        RUNTIME_FUNCTION("culprit_join_ring")
-        "__attribute__((__constructor__(102))) static void __culprit_start_ring(void)\n"
-        "{ if (__culprit_join_ring)\n"
-        "    __culprit_join_ring(%" PRIu64 "ul, %zu, &__culprit_ring, &__culprit_first); }\n"
-        "__attribute__((__nothrow__)) static void __culprit_pass(unsigned probe)\n"
-        "{ __culprit_ran[probe] = 1;\n"
-        "if (__culprit_ring) __culprit_ring[__culprit_ring[%d]++ %% %d] = __culprit_first + probe; }\n",
+        "extern void __culprit_join_ring(unsigned long, unsigned, unsigned **, unsigned "
+        "*)" RUNTIME_FUNCTION(
+            "culprit_join_ring") "__attribute__((__constructor__(102))) static void "
+                                 "__culprit_start_ring(void)\n"
+                                 "{ if (__culprit_join_ring)\n"
+                                 "    __culprit_join_ring(%" PRIu64
+                                 "ul, %zu, &__culprit_ring, &__culprit_first); }\n"
+                                 "__attribute__((__nothrow__)) static void __culprit_pass(unsigned "
+                                 "probe)\n"
+                                 "{ __culprit_ran[probe] = 1;\n"
+                                 "if (__culprit_ring) __culprit_ring[__culprit_ring[%d]++ %% %d] = "
+                                 "__culprit_first + probe; }\n",
         key_of(table), MAX(probes, 1), RING_STEPS, RING_STEPS);
 }
 

@@ -1,4 +1,4 @@
-#include "io/report/sources.h"
+#include "io/files/sources.h"
 
 #include "base/paths.h"
 
@@ -72,5 +72,6 @@ void sources_release(struct sources *sources)
         free(sources->files.items[i].path);
     }
     free(sources->files.items);
+    free(sources->root);
     name_set_release(&sources->names);
 }

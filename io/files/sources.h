@@ -14,7 +14,7 @@ struct source_file {
 };
 
 struct sources {
-    const char *root; /* absolute, with no links in it */
+    char *root; /* absolute, with no links in it */
     struct name_set names;
     VECTOR(struct source_file) files;
     size_t bytes;
@@ -31,3 +31,5 @@ MUST_CHECK culprit_status sources_check_outputs(const struct sources *sources,
                                                 const struct outputs *outputs,
                                                 culprit_error *error);
 void sources_release(struct sources *sources);
+
+#define SCOPED_SOURCES(name) SCOPED(sources_release) struct sources name = {0}
