@@ -199,10 +199,8 @@ void put_tie_figures(struct buffer *out, const struct suspect *suspect)
     buffer_printf(out, "rank %" PRId64, suspect->best_rank);
     if (suspect->worst_rank > suspect->best_rank)
         buffer_printf(out, " to %" PRId64, suspect->worst_rank);
-    if (suspect->has_reasons) {
-        buffer_printf(out, ": %.*s", (int)suspect->note.size, suspect->note.data);
+    if (suspect->has_reasons)
         return;
-    }
     buffer_printf(out,
                   ", score %.4f; run by %" PRId64 " of %" PRId64 " failing and %" PRId64
                   " of %" PRId64 " passing tests",
@@ -223,7 +221,8 @@ static size_t indentation_of(struct span line)
     return (size_t)(span_trim(line).data - line.data);
 }
 
-static void put_source_line(struct buffer *out, const struct suspect *suspect, struct span line)
+static void put_source_line(struct buffer *out, const struct suspect *suspect, struct span line,
+                            bool repeats_note)
 {
     buffer_printf(out, "%5" PRIu32 "  ", suspect->where.line);
     size_t size = MIN(line.size, SOURCE_BYTES_SHOWN);
@@ -235,9 +234,10 @@ static void put_source_line(struct buffer *out, const struct suspect *suspect, s
     if (suspect->frame != NO_INDEX && !suspect->has_reasons)
         buffer_append_text(out, suspect->frame ? "    <- on the stack" : "    <- top of the stack");
     buffer_append_char(out, '\n');
-    const struct span note = suspect->has_reasons ? suspect->mutant : suspect->note;
-    if (note.size)
-        buffer_printf(out, "       ^ %.*s\n", (int)note.size, note.data);
+    if (suspect->note.size && !repeats_note)
+        buffer_printf(out, "       ^ %.*s\n", (int)suspect->note.size, suspect->note.data);
+    if (suspect->mutant.size)
+        buffer_printf(out, "       ^ %.*s\n", (int)suspect->mutant.size, suspect->mutant.data);
 }
 
 void put_tie_source(struct buffer *out, struct findings *findings, const struct suspects *suspects,
@@ -254,7 +254,8 @@ void put_tie_source(struct buffer *out, struct findings *findings, const struct 
         if (!line.size || (i > first && all[i].where.line == all[i - 1].where.line))
             continue;
         if (i - first < TIED_LINES_SHOWN || end - first == TIED_LINES_SHOWN + 1 || is_pointed_to)
-            put_source_line(out, &all[i], span_from(line, MIN(margin, line.size)));
+            put_source_line(out, &all[i], span_from(line, MIN(margin, line.size)),
+                            i > first && span_equal(all[i].note, all[i - 1].note));
         else
             omitted++;
     }

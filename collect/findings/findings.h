@@ -52,7 +52,7 @@ size_t range_end(const struct suspects *suspects, size_t first);
 void put_tie_places(struct buffer *out, const struct suspects *suspects, size_t first);
 
 /* Such as "rank 1 to 4, score 0.7071; run by 1 of 1 failing and 1 of 20 passing tests". If it
- * has reasons, they follow the rank in place of the rest. */
+ * has reasons, which say more, only the rank. */
 void put_tie_figures(struct buffer *out, const struct suspect *suspect);
 
 /* Lines such as "  12  return 0;". Of a long tie it has the first, and those that a crash or a

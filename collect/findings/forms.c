@@ -154,6 +154,8 @@ static void put_function(struct buffer *out, struct findings *findings,
         put_tie_places(&places, suspects, tie);
         put_tie_figures(&figures, &suspects->all.items[tie]);
         put_tie_source(&source, findings, suspects, tie);
+        if (!source.size && suspects->all.items[tie].has_reasons)
+            buffer_printf(&figures, "; %s", suspects->all.items[tie].note.data);
         style->put_item(out, buffer_span(&places), buffer_span(&figures));
         style->put_block(out, buffer_span(&source));
         out->failed |= !label || places.failed || figures.failed || source.failed;
@@ -303,6 +305,8 @@ void put_findings_for_editor(struct buffer *out, struct findings *findings)
                 buffer_printf(&text, ", to line %" PRIu32, range->last->where.line);
             buffer_append_text(&text, ": ");
             put_tie_figures(&text, range->first);
+            if (range->first->has_reasons)
+                buffer_printf(&text, "; %s", range->first->note.data);
             put_diagnostic(out, where, "warning", &text);
         }
     }

@@ -25,7 +25,7 @@ const struct feature feature_mended = {
     .meaning = "the share of the failing tests that a mutant of it mends",
     .prior = 1,
     .measure = measure_mended,
-    .reason = "a change to it mends failing tests",
+    .reason = "a mutant mends failing tests",
 };
 
 const struct feature feature_repair = {

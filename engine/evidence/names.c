@@ -137,14 +137,14 @@ const struct feature feature_test_class = {
     .name = "test_class",
     .meaning = "its file is named like a failing test's class",
     .measure = measure_test_class,
-    .reason = "in the file that the test is named after",
+    .reason = "named like the test",
 };
 
 const struct feature feature_test_name = {
     .name = "test_name",
     .meaning = "the name of its file or function has rare words of a failing test's name",
     .measure = measure_test_name,
-    .reason = "its file or function is named in the test's name",
+    .reason = "named like the test",
 };
 
 const struct feature feature_line_words = {

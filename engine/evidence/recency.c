@@ -26,7 +26,7 @@ static void explain(struct buffer *out, const struct candidates *candidates, siz
     if (age)
         buffer_printf(out, "ran %u line%s before the failure", age, plural(age));
     else
-        buffer_append_text(out, "last line to run before the failure");
+        buffer_append_text(out, "ran last before the failure");
 }
 
 const struct feature feature_recency = {

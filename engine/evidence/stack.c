@@ -56,8 +56,7 @@ static void explain(struct buffer *out, const struct candidates *candidates, siz
     if (lines)
         buffer_printf(out, "%u line%s before %s", lines, plural(lines),
                       best->depth ? "a " : "the ");
-    buffer_append_text(out, best->depth ? "frame of the failure's stack"
-                                        : "top frame of the failure's stack");
+    buffer_append_text(out, best->depth ? "frame of the stack" : "top frame of the stack");
 }
 
 const struct feature feature_stack = {

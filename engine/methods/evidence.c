@@ -96,7 +96,10 @@ static void put_reasons(struct buffer *out, const struct scoring *scoring,
         }
         if (best == FEATURES)
             break;
-        is_told[best] = true;
+        for (size_t f = 0; f < FEATURES; f++)
+            is_told[f] |=
+                f == best || (features[f]->reason &&
+                              span_is(span_of(features[best]->reason), features[f]->reason));
         buffer_append_text(out, out->size ? "; " : "");
         if (features[best]->explain)
             features[best]->explain(out, candidates, index);

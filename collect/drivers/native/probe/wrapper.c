@@ -3,6 +3,7 @@
 #include "base/paths.h"
 #include "base/system.h"
 #include "collect/drivers/native/build/journal.h"
+#include "collect/drivers/native/probe/kept_outputs.h"
 #include "collect/drivers/native/probe/rewriting.h"
 #include "collect/process/programs.h"
 #include "collect/suite/words.h"
@@ -234,6 +235,10 @@ culprit_status wrap_compiler(struct wrapping *wrapping, culprit_error *error)
     if (wrapper.is_trial)
         return compile(&wrapper, false);
 
+    SCOPED_FREE char *kept = kept_output_path(wrapper.plan, wrapping->compiler, call);
+    if (kept && copy_output(output, kept))
+        return CULPRIT_OK;
+
     buffer_printf(&wrapper.events, EVENT_CALL "\t%s\n", output);
     for (size_t i = 0; i < call->count; i++) {
         if (is_source_word(call->kinds[i]))
@@ -245,6 +250,8 @@ culprit_status wrap_compiler(struct wrapping *wrapping, culprit_error *error)
     if (wrapper.has_mutants && !wrapper.has_probes)
         return fail_input(error, "the mutants could not be probed");
     TRY(compile_with_fallback(&wrapper));
+    if (kept && !wrapping->exit_status)
+        copy_output(kept, output);
     if (!call->mode || call->output)
         note_path(&wrapper, EVENT_MADE, output);
     if (!call->mode && !call->makes_library && !call->lacks_libc)
