@@ -8,13 +8,13 @@ import shutil
 import sqlite3
 import statistics
 import subprocess
+import zipfile
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 from measure import BUILD, ROOT, Command, culprit, medians, output, ratio, require, rows, seconds_of
 
-FAULTS = 15
 JARS = Path("/usr/share/java")
 
 Cells = set[tuple[str, str]]  # of a test, and a line as FILE:NUMBER
@@ -59,14 +59,15 @@ def cost(project: Project, options: argparse.Namespace) -> None:
     print(ratio("`find --clean` / the tests alone", times[1], times[2]).row())
 
 
-def our_cells(project: Project) -> tuple[Cells, set[str], set[str]]:
-    """The covered cells, the tests and the lines."""
+def our_cells(project: Project) -> tuple[Cells, set[str], set[str], set[str]]:
+    """The covered cells, the tests, the lines, and those of them in static initializers."""
     store, text = project.work / "found.h5", project.work / "found"
     shutil.rmtree(text, ignore_errors=True)
     output(project.find("-o", store))
     output(culprit("export", store, "-o", text))
     (version,) = text.iterdir()
-    lines = [Path(name).name for name in (version / "spectra").read_text().splitlines()]
+    names = (version / "spectra").read_text().splitlines()
+    lines = [Path(name).name if ".java:" in name else name for name in names]
     tests = [row.rsplit(",", 2)[0] for row in (version / "tests").read_text().splitlines()[1:]]
     with open(version / "matrix") as matrix:
         cells = {
@@ -75,17 +76,20 @@ def our_cells(project: Project) -> tuple[Cells, set[str], set[str]]:
             for line, cell in zip(lines, row.split())
             if cell == "1"
         }
-    return cells, set(tests), set(lines)
+    places = (version / "source_locations").read_text().splitlines()
+    initializers = {line for line, place in zip(lines, places) if place.endswith("<clinit>()")}
+    return cells, set(tests), set(lines), initializers
 
 
 def coverage_cells(project: Project) -> tuple[Cells, set[str]]:
     """The cells of coverage.py, and the lines that it saw run outside any test."""
-    measured = f"COVERAGE_CORE=ctrace {project.test} --cov=. --cov-context=test --cov-report="
+    flags = "--cov=. --cov-config=/dev/null --cov-context=test --cov-report="
+    measured = f"COVERAGE_CORE=ctrace {project.test} {flags}"
     output(project.shell(f"{measured} || true"))
     query = """SELECT context, path, numbits FROM line_bits
                JOIN context ON context.id = context_id JOIN file ON file.id = file_id"""
     cells = {
-        (context.rpartition("|")[0], f"{Path(path).name}:{8 * at + bit}")
+        (context.rpartition("|")[0], f"{os.path.relpath(path, project.folder)}:{8 * at + bit}")
         for context, path, bits in sqlite3.connect(project.folder / ".coverage").execute(query)
         for at, byte in enumerate(bits)
         for bit in range(8)
@@ -99,9 +103,16 @@ def jacoco_cells(project: Project) -> Cells:
     words = shlex.split(project.test)
     path, runner = words.index("-cp") + 1, words.index("org.junit.runner.JUnitCore")
     classes, found = words[path].split(":")[0], project.work / "jacoco.tsv"
-    words[path] += f":{JARS}/org.jacoco.core.jar:{JARS}/asm-all.jar:{project.work}"
+    jars = (f"{JARS}/{name}.jar" for name in ("org.jacoco.core", "org.jacoco.agent.rt", "asm-all"))
+    words[path] = ":".join((words[path], *jars, str(project.work)))
     javac = ["javac", "-cp", words[path], "-d", str(project.work), f"{ROOT}/bench/JacocoRows.java"]
-    agent = f"-javaagent:{JARS}/org.jacoco.agent.rt.jar=output=none"
+    agent = (
+        f"-javaagent:{project.work}/jacoco.jar=output=none,excludes=org.jacoco.*:org.objectweb.*"
+    )
+    with zipfile.ZipFile(project.work / "jacoco.jar", "w") as jar:  # Debian's jar names no agent
+        jar.writestr(
+            "META-INF/MANIFEST.MF", "Premain-Class: org.jacoco.agent.rt.internal.PreMain\n"
+        )
     words[runner : runner + 1] = agent, "JacocoRows", str(found), classes
     output(project.shell(f"{shlex.join(javac)} && {shlex.join(words)} > /dev/null"))
     pairs = (row.rpartition("\t") for row in found.read_text().splitlines())
@@ -109,22 +120,23 @@ def jacoco_cells(project: Project) -> Cells:
 
 
 def agreement(project: Project, options: argparse.Namespace) -> None:
-    """Files are told apart by their base names. Lines that count for every test are left out."""
-    ours, tests, lines = our_cells(project)
+    """Java's files are told apart by their base names."""
+    ours, tests, lines, initializers = our_cells(project)
     is_java = any(".java:" in line for line in lines)
     theirs, outside = (jacoco_cells(project), set()) if is_java else coverage_cells(project)
     files = {line.split(":")[0] for line in lines}
     runs = Counter(line for _, line in ours)
-    shared = {line for line in lines if runs[line] == len(tests)}
+    shared = initializers | {line for line in lines if runs[line] == len(tests)}
     require(is_java or bool(outside), "coverage.py recorded no import")
     theirs = {cell for cell in theirs if cell[0] in tests and cell[1].split(":")[0] in files}
-    for name, left_out in ("all lines", set[str]()), ("less those of every test", shared):
-        a, b = ({cell for cell in cells if cell[1] not in left_out} for cells in (ours, theirs))
-        print(
-            f"{name}: {len(a & b)} cells of both, {len(a - b)} only ours, {len(b - a)} only theirs"
-        )
-    print(f"{len(a & b) / len(a | b):.2%} agree; {len(shared)} lines count for every test")
-    for name, cells in ("ours", a - b), ("theirs", b - a):
+    ours, theirs = ({cell for cell in cells if cell[1] not in shared} for cells in (ours, theirs))
+    print(f"{len(shared)} lines run on loading, and are left out")
+    common = {line for _, line in ours} & {line for _, line in theirs}
+    for name, kept in ("all others", None), ("those that both have as code", common):
+        a, b = ({c for c in cells if kept is None or c[1] in kept} for cells in (ours, theirs))
+        counts = f"{len(a & b)} cells of both, {len(a - b)} only ours, {len(b - a)} only theirs"
+        print(f"{name}: {len(a & b) / len(a | b):.2%} agree; {counts}")
+    for name, cells in ("ours", ours - theirs), ("theirs", theirs - ours):
         print(f"most often only {name}:", Counter(line for _, line in cells).most_common(12))
 
 
@@ -134,11 +146,11 @@ def mutants(project: Project, options: argparse.Namespace) -> None:
 
 
 def zooming(project: Project, options: argparse.Namespace) -> None:
-    folder = project.mutate(3 * FAULTS)
+    folder = project.mutate(3 * options.faults)
     killed = [row["id"] for row in mutants_in(folder) if row["status"] == "killed"]
     strategies = "sfl", "dcc", "auto"
     found = []
-    for mutant in random.Random(1).sample(killed, FAULTS):
+    for mutant in random.Random(1).sample(killed, options.faults):
         diff = subprocess.check_output(
             [BUILD / "culprit", "mutate", "-o", folder, "--show", mutant]
         )
@@ -150,6 +162,7 @@ def zooming(project: Project, options: argparse.Namespace) -> None:
         seconds = [seconds_of(job) for job in jobs]
         sizes = [len(rows(culprit("rank", store, "--top", "all"))) for store in stores[:2]]
         found.append([*seconds, *sizes])
+        print(mutant, *(f"{figure:.2f}" for figure in found[-1]), flush=True)
         subprocess.run([*patch, "-R"], input=diff, check=True)
     print("| sfl, s | dcc, s | auto, s | sfl's report | dcc's |")
     print("|", " | ".join(f"{statistics.mean(column):.2f}" for column in zip(*found)), "|")
@@ -165,11 +178,13 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=BUILD / "studies")
     parser.add_argument("--runs", type=int, default=7, help="for cost")
     parser.add_argument("--max", type=int, default=100000, help="for mutants")
+    parser.add_argument("--faults", type=int, default=15, help="for zooming")
     options = parser.parse_args()
     work = options.work.resolve()
     project = Project(work / options.project.resolve().name, options.build, options.test, work)
     shutil.rmtree(project.folder, ignore_errors=True)
     shutil.copytree(options.project, project.folder, symlinks=True)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow only the plain run
     os.environ["XDG_CACHE_HOME"] = str(work / "cache")
     output(project.shell(project.build))
     studies[options.study](project, options)

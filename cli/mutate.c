@@ -78,7 +78,7 @@ const struct command command_mutate = {
     .operands =
         "(PROJECT | SUBJECT | --source FILE... | --build COMMAND) [--tests FILE | --ctest DIR] -o "
         "DIR [OPTIONS] [-- TEST COMMAND]",
-    .summary = "make mutants of a C, C++ or Java program, and find which tests kill them",
+    .summary = "make mutants of a C, C++, Java or Python program, and find which tests kill them",
     .details = "Takes a project's folder as 'find' does, a program and tests as 'run' does, or the "
                "folder of a SIR subject. Writes "
                "mutants.csv, kills.csv, pool.h5 "

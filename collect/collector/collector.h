@@ -85,6 +85,7 @@ void fault_lines_release(struct fault_lines *found);
 /* A function that makes a build may set *out even when it fails, and the caller then frees it. A
  * program that does not compile is CULPRIT_BAD_INPUT. */
 struct driver {
+    bool lacks_branches; /* it probes only lines and functions */
     bool lacks_topology; /* strategies/shape.h cannot count the classes of its language */
 
     /* Finds how a project is built, and brings its private copy up to date. */

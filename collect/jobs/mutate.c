@@ -13,7 +13,6 @@
 
 enum { COMBINED_BY_DEFAULT = 100, SINGLES_TO_COMBINE = 1000 };
 
-#define POOL_CRITERIA (ONLY(CRITERION_BLOCK) | ONLY(CRITERION_BRANCH) | ONLY(CRITERION_PREDICATE))
 #define POOL_STORE "pool.h5"
 #define MUTANTS_STORE "mutants.h5"
 #define PARTS_FOLDER ".parts"
@@ -137,6 +136,13 @@ static culprit_status build_original(struct mutate_job *job, const struct plan *
     return CULPRIT_OK;
 }
 
+static unsigned pool_criteria(const struct mutate_job *job)
+{
+    if (job->subject.collector->driver->lacks_branches)
+        return ONLY(CRITERION_LINE) | ONLY(CRITERION_FUNCTION);
+    return ONLY(CRITERION_BLOCK) | ONLY(CRITERION_BRANCH) | ONLY(CRITERION_PREDICATE);
+}
+
 /* A test that says nothing of what it expects must do what the original did. One that the original
  * fails can kill nothing, and is left out. */
 static culprit_status run_original(struct mutate_job *job, culprit_error *error)
@@ -145,8 +151,8 @@ static culprit_status run_original(struct mutate_job *job, culprit_error *error)
     struct plain_run *original = &job->original;
     SCOPED_PLAN(plan);
     plan.counts_loops = true;
-    TRY(plan_add_within(&plan, POOL_CRITERIA | ONLY(CRITERION_LINE), job->options->subject.probes,
-                        error));
+    TRY(plan_add_within(&plan, pool_criteria(job) | ONLY(CRITERION_LINE),
+                        job->options->subject.probes, error));
     original->subject = subject;
     TRY(build_original(job, &plan, error));
     if (!subject->reference.count && subject->tests_path && !subject->suite.tests.items[0].expected)
@@ -303,7 +309,7 @@ static culprit_status run_and_write(struct sink *sink, struct mutate_job *job, c
         TRY(join_slices(job->mutants, &job->slicing, more, error));
         range.end = more.end;
     }
-    TRY(plain_store(job->pool, &job->original, POOL_CRITERIA, job->name, error));
+    TRY(plain_store(job->pool, &job->original, pool_criteria(job), job->name, error));
     TRY(culprit_writer_commit(job->mutants, error));
     TRY(culprit_writer_commit(job->pool, error));
     TRY(write_mutant_files(options->folder, &job->analysis, range, error));

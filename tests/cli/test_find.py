@@ -110,7 +110,9 @@ def test_a_tree_that_is_configured_and_built_in_place_is_left_alone(tmp_path):
 
 def test_a_build_command_and_a_project_in_a_folder(tmp_path):
     project = with_system(tmp_path / "p/code", "cmake").parent
-    assert "code/" + FAULT in [row["component"] for row in ranking(project)[:4]]
+    assert "code/" + FAULT in [
+        row["component"] for row in ranking(project, "--method", "plain")[:4]
+    ]
     command = f"cmake -S {project}/code -B b -DLIB_BUILD_TESTS=ON && cmake --build b"
     assert "6 tests: 3 passed, 2 failed" in find(project, "--build", command).stderr
     assert not (project / "b").exists()
@@ -284,7 +286,8 @@ def test_the_output_starts_with_the_failures_and_a_tie_is_a_range(project):
         tests.read_text().replace("(clamp(20) == 10)", "(steps(1) && clamp(20) == 10)")
     )
     tests.write_text("int steps(int);\n" + tests.read_text())
-    text = find(project).stdout
+    assert len(find(project).stdout.splitlines()) < 90
+    text = find(project, "--method", "plain").stdout
     assert text.startswith("2 of 4 tests failed:\n\nFAILED suite:test_crash\n")
     assert "lib.c:16-318  rank 1 to 305" in text and len(text.splitlines()) < 50
     assert "1. last\n" in text and "return items[count - 1];    <- top of the stack" in text
@@ -305,9 +308,10 @@ def test_formats_for_pull_requests_and_editors(project):
     lines = find(project, "--format", "editor").stdout.splitlines()
     assert lines[0] == f"{CRASH}: error: test suite:test_crash failed: crashed: Segmentation fault"
     assert lines[1].startswith("tests/all.c:9: error: test suite:test_high failed: ")
-    assert any(
-        line.startswith(f"{FAULT}: warning: suspect in clamp: rank 1 to 3") for line in lines
-    )
+    assert lines[2].startswith(f"{CRASH}: warning: suspect in last: rank 1; ")
+    assert "top frame of the stack" in lines[2]
+    plain = find(project, "--format", "editor", "--method", "plain").stdout
+    assert f"\n{FAULT}: warning: suspect in clamp: rank 1 to 3" in plain
     assert "\x1b" not in find(project).stdout
 
 
@@ -315,7 +319,9 @@ def test_the_table_is_ranks_and_the_store_keeps_the_messages(tmp_path, project):
     rows = ranking(
         project, "-f", "ochiai,op2", "-o", tmp_path / "s.h5", "--report", tmp_path / "r.html"
     )
-    assert rows == table("rank", tmp_path / "s.h5", "-f", "ochiai,op2")
+    assert rows == table(
+        "rank", tmp_path / "s.h5", "-f", "ochiai,op2", "--method", "evidence", cwd=project
+    )
     assert "return 11;" in (tmp_path / "r.html").read_text()
     run("export", tmp_path / "s.h5", "-o", tmp_path / "first")
     failures = (tmp_path / "first/p/failures").read_text()
@@ -343,8 +349,9 @@ def test_flags_in_a_file_and_the_exit_code(project):
 
 
 def test_zooming_gives_the_same_first_lines(project):
-    plain = [row["component"] for row in ranking(project) if row["best_rank"] == "1"]
-    zoomed = ranking(project, "--strategy", "dcc")
+    whole = ranking(project, "--method", "plain")
+    plain = [row["component"] for row in whole if row["best_rank"] == "1"]
+    zoomed = ranking(project, "--strategy", "dcc", "--method", "plain")
     assert [row["component"] for row in zoomed if row["best_rank"] == "1"] == plain
 
 
@@ -385,7 +392,7 @@ def test_mutation_mends_cxx_in_a_header(tmp_path, monkeypatch, compiler):
     write_tree(project, {"basket.h": HEADER_ONLY})
     before = snapshot(project)
     text = find(project, "--method", "mutation").stdout
-    assert "1. shop::basket::total\n  basket.h:12  rank 1," in text
+    assert "1. shop::basket::total\n  basket.h:12  rank 1\n" in text
     assert "+            if (price >= 10)" in text
     assert snapshot(project) == before
     assert "1 failed" in find(project, "--method", "mutation", "--budget", "1").stderr

@@ -15,7 +15,7 @@ from projects import (
     with_make,
 )
 from needs import need
-from support import write_tree
+from support import table, write_tree
 
 pytestmark = pytest.mark.usefixtures("private_cache")
 
@@ -29,7 +29,9 @@ def test_each_case_is_a_row_and_a_crash_hides_none(tmp_path, suite):
     assert by_case(rows) == EXPECTED
     assert "2 passed, 2 failed" in result.stderr and "warning" not in result.stderr
     assert f"#0 last at {CRASH}" in result.stdout
-    assert f"{FAULT}  rank 1" in result.stdout
+    assert f"{CRASH}  rank 1\n" in result.stdout and "ran last before the failure" in result.stdout
+    by_formula = table("rank", tmp_path / "found.h5")
+    assert FAULT in [row["component"] for row in by_formula if row["best_rank"] == "1"]
     if suite in ("googletest", "cmocka", "unity"):
         assert "1 skipped" in result.stderr
     if suite not in ("exit", "counter", "results", "messages", "unity"):

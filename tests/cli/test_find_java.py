@@ -39,6 +39,7 @@ def check_usual_result(project):
     assert cases == EXPECTED
     assert "FAILED com.example.LibTest::testHigh" in result.stdout
     assert "ArrayIndexOutOfBoundsException" in result.stdout
+    assert result.stdout.count("ran last before the failure") == 2
     assert f"#0 Lib.last at {LIB}:16\n    #1 LibTest.testCrash at {TESTS}" in result.stdout
     assert "left out test code (src/test/)" in result.stderr and "warning" not in result.stderr
     assert contents(project) == before
@@ -48,7 +49,7 @@ def check_usual_result(project):
 def test_each_framework_on_a_class_path(tmp_path, framework):
     project = with_class_path(tmp_path / "lib", framework)
     check_usual_result(project)
-    zoomed = ranking(project, "--strategy", "dcc", "--top", 4)
+    zoomed = ranking(project, "--strategy", "dcc", "--method", "plain", "--top", 4)
     assert {row["component"] for row in zoomed} == {f"{LIB}:{line}" for line in (4, 10, 15, 16)}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from projects import find, ranking, rows_of
-from support import contents, refusal, write_tree
+from support import contents, refusal, table, write_tree
 
 pytestmark = pytest.mark.usefixtures("private_cache")
 
@@ -107,7 +107,6 @@ def test_functions_and_zooming(tmp_path):
     assert zoomed[f"{LIB}:9"] == zoomed[f"{LIB}:13"] == "1"
     assert "chose sfl" in find(project, "--strategy", "auto").stderr
     assert "no branch probes" in refusal("find", project, "--criterion", "branch", status=2)
-    assert "cannot be mutated" in refusal("find", project, "--method", "mutation", status=2)
 
 
 def test_threads_and_subprocesses_count_for_their_test(tmp_path):
@@ -222,3 +221,25 @@ def test_a_command_that_runs_no_test(tmp_path):
 def test_a_makefile_does_not_make_it_c(tmp_path):
     project = make(tmp_path, Makefile="test:\n\tPYTHONPATH=$$PYTHONPATH:src pytest\n")
     assert cases_of(project, "--", "make", "test")[1] == EXPECTED
+
+
+def test_the_last_lines_before_a_failure_are_known(tmp_path):
+    why = {row["component"]: row["why"] for row in table("find", make(tmp_path))}
+    assert "ran last before the failure" in why[f"{LIB}:9"]
+    assert "ran 1 line before the failure" in why[f"{LIB}:8"]
+
+
+def test_mutation_finds_the_patch(tmp_path):
+    tests = TESTS.split("class Last")[0] + "def test_high():\n    assert lib.clamp(11) == 10\n"
+    result = find(make(tmp_path, tests), "--method", "mutation", "--budget", 6)
+    assert "-        return 11\n    +        return 10\n" in result.stdout
+    assert "mends 2/2, breaks 0/0: 11 -> 10" in result.stdout
+
+
+@pytest.mark.slow
+def test_a_mutant_that_loops_is_stopped(tmp_path):
+    library = "def count(n):\n    while n > 0:\n        n -= 2\n    return n\n"
+    project = make(tmp_path, "def test_odd():\n    assert lib.count(3) == -1\n", library)
+    rows = table("mutate", project, "--operators", "LCO", "-o", tmp_path / "m")
+    # 0 -> 1, 2 -> 3 and 2 -> 1 give other results, 0 -> -1 the same, and no subtraction none.
+    assert [rows[-1][title] for title in ("mutants", "survived")] == ["5", "1"]

@@ -126,3 +126,16 @@ def test_mutation_on_a_subject(subject, tmp_path):  # noqa: F811
     plain = table("eval", tmp_path / "s.h5", "-f", "op2", "--per-version")
     assert [row["plain_rank"] for row in rows] == [row["expected_rank"] for row in plain]
     assert float(rows[0]["mutation_rank"]) < float(rows[0]["plain_rank"])
+
+
+def test_no_patch_is_shown_if_it_fails_a_test_beyond_the_sample(tmp_path):
+    """Of 600 passing tests, at most 400 are sampled. Each in turn is the one that the fix breaks."""
+    weights = [w for w in range(700) if w % 10 != 5][:600]
+    for odd in 10_005, 20_005, 30_005, 40_005:
+        rows = [f"{w},{w // 10 * 7 + 3 * (w % 10 > 5)}\n" for w in weights]
+        rows.insert(odd // 100, f"{odd},{odd // 10 * 7}\n")
+        sheet = "arg1,Expected value\n5,3\n" + "".join(rows)
+        write_tree(tmp_path, {"fee.c": TIED, "t.csv": sheet})
+        flags = "--source", "fee.c", "--tests", "t.csv", "--method", "mutation"
+        result = run("run", *flags, cwd=tmp_path)
+        assert "mends 1/1" in result.stdout and "+++" not in result.stderr

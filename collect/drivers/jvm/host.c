@@ -124,7 +124,7 @@ static culprit_status take_host(struct jvm_collector *collector, uint32_t place,
     return is_running ? CULPRIT_OK : start_host(&hosts->items[hosts->count - 1], collector, error);
 }
 
-/* A host is sent a task's folder on a line, and answers with a byte. */
+/* A host is sent a task's folder on a line, and answers with a full stop if it can go on. */
 static culprit_status exchange(struct host_task *task, const struct host *host,
                                const struct session *session, culprit_error *error)
 {
@@ -141,7 +141,7 @@ static culprit_status exchange(struct host_task *task, const struct host *host,
     if (watched[1].revents)
         return fail_interrupted(error);
     char answer;
-    task->is_done = ready > 0 && recv(host->socket, &answer, 1, 0) == 1;
+    task->is_done = ready > 0 && recv(host->socket, &answer, 1, 0) == 1 && answer == '.';
     task->end.stop_reason = ready ? ENDING_EXIT : ENDING_HANG;
     return CULPRIT_OK;
 }

@@ -121,13 +121,13 @@ culprit_status jvm_run(struct outcomes *outcomes, const struct build *base,
                        const struct test_batch *batch, culprit_error *error)
 {
     const struct agent_build *build = (const struct agent_build *)base;
-    const struct jvm_collector *collector = jvm_collector_of(base);
+    struct jvm_collector *collector = jvm_collector_of(base);
     if (build->mutant_folder) {
         if (!collector->is_unhostable)
             TRY(find_unhostable(build, batch->suite, error));
         return run_in_hosts(outcomes, build, batch, error);
     }
-    if (batch->runs_whole_commands)
+    if (batch->runs_whole_commands || collector->hosts_mislead)
         return agents_run(outcomes, base, batch, error);
     TRY(run_in_hosts(outcomes, build, batch, error));
     bool are_faithful = true;
@@ -138,6 +138,7 @@ culprit_status jvm_run(struct outcomes *outcomes, const struct build *base,
                         known_case_of(&collector->agents, &batch->suite->tests.items[test]));
     if (are_faithful)
         return CULPRIT_OK;
+    collector->hosts_mislead = true;
     for (size_t test = 0; test < outcomes->count; test++)
         outcome_release(&outcomes->items[test]);
     return agents_run(outcomes, base, batch, error);

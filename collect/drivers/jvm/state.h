@@ -19,6 +19,7 @@ struct jvm_collector {
     /* For each known case, whether a host gives it another verdict than its own command did. NULL
      * until that has been tried. */
     bool *is_unhostable;
+    bool hosts_mislead; /* a batch has had to be run again by the project's own command */
 };
 
 static inline struct jvm_collector *jvm_collector_of(const struct build *build)

@@ -191,6 +191,7 @@ static const struct language python = {
 };
 
 static const struct driver pytest_driver = {
+    .lacks_branches = true,
     .lacks_topology = true,
     .open_project = open_project,
     .build = agents_build,

@@ -227,8 +227,8 @@ static culprit_status try_mutant(void *data, const struct built_mutant *built, c
     struct search_state *state = data;
     struct trial *trial = &state->trials[built->index];
     struct sample *failing = &trial->failing, *passing = &trial->passing;
-    job_report_fraction(MAX((double)++state->tried / (double)state->mutants.count,
-                            visitor_share_of_time(&state->visitor)));
+    const double share_tried = (double)++state->tried / (double)state->mutants.count;
+    job_report_fraction(fmax(share_tried, visitor_share_of_time(&state->visitor)));
     trial->is_tried = built->build;
     if (built->build)
         TRY(extend_sample(failing, state, built, VERDICT_FAIL, FIRST_FAILING, error));

@@ -360,6 +360,12 @@ static culprit_status next_row(struct test_list *list, struct span *out, culprit
     return CULPRIT_OK;
 }
 
+static bool is_java_frame(struct span word)
+{
+    struct span method;
+    return span_split(word, '(', &method, NULL) && span_contains(method, ".");
+}
+
 /* The row ends with the outcome, the runtime and the stack trace, which is all on one line. */
 static culprit_status take_failure(culprit_spectrum *spectrum, struct span name, struct span row,
                                    culprit_error *error)
@@ -373,7 +379,7 @@ static culprit_status take_failure(culprit_spectrum *spectrum, struct span name,
         struct span rest = span_from(trace, i);
         const bool begins_cause = span_starts_with(rest, " Caused by: ");
         const bool begins_frame =
-            span_skip_prefix(&rest, " at ") && span_contains(span_next_field(&rest, ' '), "(");
+            span_skip_prefix(&rest, " at ") && is_java_frame(span_next_field(&rest, ' '));
         if (begins_frame || begins_cause)
             buffer_append_text(&text, begins_frame ? "\n\t" : "\n");
         else

@@ -59,6 +59,13 @@ def is_compiled_elsewhere(function: ast.FunctionDef | ast.AsyncFunctionDef) -> b
     return any(name in ("jit", "njit", "vectorize", "guvectorize", "cfunc") for name in names)
 
 
+def runs_code(statement: ast.stmt, scope: Scope) -> bool:
+    """A bare annotation does in a class, where it may declare a field."""
+    is_bare_annotation = isinstance(statement, ast.AnnAssign) and not statement.value
+    is_declaration = isinstance(statement, (ast.Global, ast.Nonlocal))
+    return not is_declaration and (scope.runs_once or not is_bare_annotation)
+
+
 def position(node: ast.AST) -> dict[str, Any]:
     line, column = node.lineno, node.col_offset
     return {"lineno": line, "end_lineno": line, "col_offset": column, "end_col_offset": column}
@@ -114,7 +121,7 @@ class Prober:
     def probe_block(self, block: list[ast.stmt], scope: Scope) -> list[ast.stmt]:
         probed = []
         for statement in block:
-            if not isinstance(statement, (ast.Global, ast.Nonlocal)):
+            if runs_code(statement, scope):
                 probe = self.claim(statement.lineno, scope)
                 if probe:
                     probed.append(probe_statement(probe.number, statement))

@@ -18,6 +18,10 @@ import java.util.zip.ZipFile;
  * loaded again for each task, which also clears their static state.
  */
 final class ClassPath {
+    private static final String[] PERMISSIONS = {
+        "java.security.Permission", "java.io.FilePermission", "java.lang.RuntimePermission",
+        "java.util.PropertyPermission", "java.lang.String"};
+
     final List<File> entries = new ArrayList<>();
     private final List<URL> own = new ArrayList<>();
     private final ClassLoader libraries;
@@ -44,8 +48,17 @@ final class ClassPath {
     }
 
     /** `mutant` is the folder of classes that replace the project's, or null. */
-    URLClassLoader newLoader(String mutant) {
-        return new ProjectLoader(mutant);
+    URLClassLoader newLoader(String mutant) throws IOException {
+        URLClassLoader loader = new ProjectLoader(mutant);
+        // A test's security policy may name these. If it had to load them, that would ask it again.
+        try {
+            for (String name : PERMISSIONS) {
+                Class.forName(name, false, loader);
+            }
+        } catch (ClassNotFoundException removed) {
+            throw new IOException(removed);
+        }
+        return loader;
     }
 
     private final class ProjectLoader extends URLClassLoader {

@@ -26,13 +26,16 @@ public final class Host {
 
     private Host() {}
 
-    public static void main(String[] arguments) {
+    /** After a failure it has culprit end it, since a test's security manager may not let it. */
+    public static void main(String[] arguments) throws IOException {
         PrintStream messages = System.err;
+        OutputStream socket = new FileOutputStream(FileDescriptor.in);
         try {
-            new Host().serve();
+            new Host().serve(socket);
         } catch (Throwable problem) {
             problem.printStackTrace(messages);
-            Runtime.getRuntime().halt(1);
+        } finally {
+            socket.write('!');
         }
     }
 
@@ -48,9 +51,8 @@ public final class Host {
         }
     }
 
-    private void serve() throws IOException, InterruptedException {
+    private void serve(OutputStream socket) throws IOException, InterruptedException {
         new Thread(this::listen, "culprit").start();
-        OutputStream socket = new FileOutputStream(FileDescriptor.in);
         for (;;) {
             Request request = new Request(new File(folders.take()));
             silence();

@@ -20,7 +20,7 @@ final class TestRun {
     private final Request request;
     private final URLClassLoader loader;
 
-    TestRun(Request request, ClassPath classPath) {
+    TestRun(Request request, ClassPath classPath) throws IOException {
         this.request = request;
         loader = classPath.newLoader(request.setting("mutant"));
     }
