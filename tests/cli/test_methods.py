@@ -129,7 +129,7 @@ def test_mutation_on_a_subject(subject, tmp_path):  # noqa: F811
 
 
 def test_no_patch_is_shown_if_it_fails_a_test_beyond_the_sample(tmp_path):
-    """Of 600 passing tests, at most 400 are sampled. Each in turn is the one that the fix breaks."""
+    """Of 600 passing tests, at most 400 are sampled. The fix breaks each of four in turn."""
     weights = [w for w in range(700) if w % 10 != 5][:600]
     for odd in 10_005, 20_005, 30_005, 40_005:
         rows = [f"{w},{w // 10 * 7 + 3 * (w % 10 > 5)}\n" for w in weights]

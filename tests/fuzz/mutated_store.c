@@ -34,7 +34,9 @@ static void add_version(culprit_writer *writer, culprit_context *context, const 
     }
     require(culprit_builder_finish(&spectrum, builder, NULL));
     if (!names_add(&spectrum->failures, span_of("t")) ||
-        !names_add(&spectrum->failures, span_of("why")))
+        !names_add(&spectrum->failures, span_of("why")) ||
+        !measurements_add(&spectrum->measurements, (struct measurement){MEASURE_AGE, 1, 2},
+                          span_of("note")))
         abort();
     require(culprit_writer_add(writer, spectrum, NULL));
 }

@@ -1,4 +1,4 @@
-"""Proposes mutations of one source. Each replaces some of its bytes, and keeps every line's number."""
+"""Proposes mutations of one source. Each replaces some bytes, and keeps every line's number."""
 from __future__ import annotations
 
 import ast
