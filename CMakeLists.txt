@@ -59,7 +59,7 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c engine/*.c io/*.c s
 list(FILTER library_sources EXCLUDE REGEX "/plugin\\.c$")
 add_library(culprit_objects OBJECT ${library_sources})
 target_link_libraries(culprit_objects PRIVATE culprit_dependencies)
-file(GLOB web_files CONFIGURE_DEPENDS io/report/web/*)
+file(GLOB_RECURSE web_files CONFIGURE_DEPENDS io/report/web/*)
 set_source_files_properties(io/report/page.c PROPERTIES OBJECT_DEPENDS "${web_files}"
                             COMPILE_DEFINITIONS WEB_FOLDER="${PROJECT_SOURCE_DIR}/io/report/web")
 set(shipped_model ${PROJECT_SOURCE_DIR}/engine/evidence/shipped.model)
@@ -110,6 +110,7 @@ target_link_options(culprit_h5zstd PRIVATE -fno-sanitize=all)
 target_link_libraries(culprit_h5zstd PRIVATE culprit_hdf5_headers PkgConfig::ZSTD)
 set_target_properties(culprit_h5zstd PROPERTIES LIBRARY_OUTPUT_DIRECTORY hdf5-plugins)
 
+include(cmake/Python.cmake)
 include(cmake/Install.cmake)
 
 if(CULPRIT_TESTS AND CUNIT_FOUND)

@@ -22,6 +22,7 @@ from measure import (
     rival,
     rows,
 )
+from python_package import python
 from real_data import both_formats, matrices, reports, stores
 from workloads import Workloads, check_evaluation, check_ranking
 
@@ -267,6 +268,7 @@ BENCHMARKS: list[Benchmark] = [
     memory,
     small,
     research,
+    python,
     collection,
     methods,
     cluster,

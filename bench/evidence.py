@@ -59,7 +59,9 @@ def main() -> None:
             totals = " | ".join(f"{total:.1f}" for total in np.sum([found[v] for v in versions], 0))
             print(f"| {source.name}, {len(versions)} | {name} | {totals} |", end=" ")
             print(gains(found, plain, versions), "|")
-        both = (culprit("eval", source, "--method", name) for name in ("evidence", "plain"))
+        both = (
+            culprit("eval", source, "-f", "ochiai", "--method", m) for m in ("evidence", "plain")
+        )
         print(ratio("`eval --method evidence` / `eval`", *medians(*both)).row())
 
     lines = (ROOT / "engine/evidence/shipped.model").read_text().splitlines()

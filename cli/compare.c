@@ -18,8 +18,8 @@ const struct command command_compare = {
         "tends to be better. The difference is a's mean less b's, with a 95% bootstrap interval. "
         "With --dedup both, each formula's distinct tests are also compared with all its tests.",
     .example = "siemens.h5 -f 'mine=ef^2/(ep+nf+1),op2' --baseline ochiai",
-    .options =
-        (const enum option[]){OPTION_BASELINE, OPTION_METRIC, OPTION_FROM_RESULTS,
-                              EXPERIMENT_OPTIONS, READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
+    .options = (const enum option[]){OPTION_BASELINE, OPTION_METRIC, OPTION_BY, OPTION_FRIEDMAN,
+                                     OPTION_FROM_RESULTS, EXPERIMENT_OPTIONS, READING_OPTIONS,
+                                     TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_compare,
 };

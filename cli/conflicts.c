@@ -6,10 +6,12 @@
 static culprit_status check_given_once(const struct arguments *arguments, culprit_error *error)
 {
     static const enum option single[] = {
-        OPTION_TESTS,    OPTION_CTEST,       OPTION_INPUTS,    OPTION_BUILD,       OPTION_PROGRAM,
-        OPTION_PROBES,   OPTION_TRUTH,       OPTION_KILLS,     OPTION_SHOW,        OPTION_OPERATORS,
-        OPTION_BASELINE, OPTION_SOURCE_ROOT, OPTION_SIR_BUILD, OPTION_SIR_PROGRAM, OPTION_RELEASE,
-        OPTION_FAILURES, OPTION_MODEL,       OPTION_SINCE};
+        OPTION_TESTS,        OPTION_CTEST,       OPTION_INPUTS,       OPTION_BUILD,
+        OPTION_PROGRAM,      OPTION_PROBES,      OPTION_TRUTH,        OPTION_KILLS,
+        OPTION_SHOW,         OPTION_OPERATORS,   OPTION_BASELINE,     OPTION_SOURCE_ROOT,
+        OPTION_SIR_BUILD,    OPTION_SIR_PROGRAM, OPTION_RELEASE,      OPTION_FAILURES,
+        OPTION_MODEL,        OPTION_SINCE,       OPTION_MUTANT_KILLS, OPTION_TOP_N,
+        OPTION_PRECISION_AT, OPTION_RECALL_AT,   OPTION_PIVOT,        OPTION_COLUMNS};
     for (size_t i = 0; i < COUNT_OF(single); i++) {
         const text_list *given = &arguments->texts[single[i]];
         for (size_t later = 1; later < given->count; later++)
@@ -90,11 +92,14 @@ static void warn_of_idle_source_root(const struct arguments *arguments)
                                option_is(arguments, OPTION_RANKING_FORMAT, "table") ||
                                option_is(arguments, OPTION_RANKING_FORMAT, "sarif") ||
                                option_given(arguments, OPTION_REPORT) ||
+                               option_given(arguments, OPTION_WIDE) ||
+                               option_is(arguments, OPTION_LEVEL, "function") ||
                                option_is(arguments, OPTION_METHOD, "evidence") ||
                                option_is(arguments, OPTION_RUN_METHOD, "evidence") ||
                                option_is(arguments, OPTION_RUN_METHOD, "mutation");
     if (option_given(arguments, OPTION_SOURCE_ROOT) && !shows_sources)
-        say_warning("--source-root does nothing here: only a plain table, SARIF, reports and "
+        say_warning("--source-root does nothing here: only a plain table, SARIF, reports, --level "
+                    "function and "
                     "--method evidence use the sources");
 }
 

@@ -19,8 +19,9 @@ const struct command command_eval = {
         "order. A plain table puts the best formula first, and shows fewer columns.",
     .example = "siemens.h5 -f ochiai,op2,hybrid --dedup both",
     .options =
-        (const enum option[]){OPTION_PER_VERSION, OPTION_BY, EXPERIMENT_OPTIONS, OPTION_REPLAY,
-                              ZOOM_OPTIONS, CLUSTER_OPTIONS, OPTION_FROM_RESULTS, READING_OPTIONS,
-                              TABLE_OPTIONS, COMMON_OPTIONS},
+        (const enum option[]){OPTION_PER_VERSION, OPTION_BY, OPTION_PIVOT, OPTION_TOP_N,
+                              OPTION_PRECISION_AT, OPTION_RECALL_AT, EXPERIMENT_OPTIONS,
+                              OPTION_REPLAY, ZOOM_OPTIONS, CLUSTER_OPTIONS, OPTION_FROM_RESULTS,
+                              READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_eval,
 };

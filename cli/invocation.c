@@ -21,6 +21,7 @@ static culprit_input chosen_input(const struct arguments *arguments, const struc
     input.exclude_tests = option_list(arguments, OPTION_EXCLUDE_TESTS);
     input.level = option_text(arguments, OPTION_LEVEL);
     input.aggregate = option_text(arguments, OPTION_AGGREGATE);
+    input.fault_unit = option_text(arguments, OPTION_FAULT_UNIT);
     input.shard = cluster->shard;
     input.shards = cluster->shards;
     return input;
@@ -32,6 +33,10 @@ static culprit_techniques chosen_techniques(const struct arguments *arguments)
     techniques.formula = option_list(arguments, OPTION_FORMULA);
     techniques.formula_file = option_list(arguments, OPTION_FORMULA_FILE);
     techniques.method = option_text(arguments, OPTION_METHOD);
+    if (!techniques.method)
+        techniques.method = option_text(arguments, OPTION_METHODS);
+    techniques.scores = option_list(arguments, OPTION_SCORES);
+    techniques.kills = option_text(arguments, OPTION_MUTANT_KILLS);
     techniques.model = option_text(arguments, OPTION_MODEL);
     return techniques;
 }
@@ -45,6 +50,7 @@ static culprit_output chosen_output(const struct arguments *arguments)
     culprit_output output = CULPRIT_OUTPUT_INIT;
     output.path = path ? path : "-";
     output.format = format ? format : "table";
+    output.columns = option_text(arguments, OPTION_COLUMNS);
     output.terminal_width = terminal_width(STDOUT_FILENO);
     output.terminal_has_colour = terminal_has_colour();
     return output;
@@ -63,6 +69,7 @@ culprit_rank_options chosen_ranking(const struct invocation *invocation)
     options.techniques = &invocation->techniques;
     options.distinct = option_given(&invocation->arguments, OPTION_DISTINCT);
     options.top = option_number(&invocation->arguments, OPTION_TOP, 0);
+    options.wide = option_given(&invocation->arguments, OPTION_WIDE);
     return options;
 }
 
@@ -82,6 +89,15 @@ culprit_eval_options chosen_evaluation(const struct invocation *invocation)
     options.cross_validate = option_given(arguments, OPTION_CROSS_VALIDATE);
     options.per_version = option_given(arguments, OPTION_PER_VERSION);
     options.by = option_text(arguments, OPTION_BY);
+    options.ties = option_text(arguments, OPTION_TIES);
+    options.fault = option_text(arguments, OPTION_FAULT);
+    options.missing = option_text(arguments, OPTION_MISSING);
+    options.top_n = option_text(arguments, OPTION_TOP_N);
+    options.precision_at = option_text(arguments, OPTION_PRECISION_AT);
+    options.recall_at = option_text(arguments, OPTION_RECALL_AT);
+    options.pivot = option_text(arguments, OPTION_PIVOT);
+    options.plot = option_list(arguments, OPTION_PLOT);
+    options.friedman = option_given(arguments, OPTION_FRIEDMAN);
     options.strategy = option_text(arguments, OPTION_REPLAY);
     options.first_level = option_text(arguments, OPTION_FIRST_LEVEL);
     options.last_level = option_text(arguments, OPTION_LAST_LEVEL);

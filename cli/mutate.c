@@ -61,6 +61,7 @@ static culprit_status run_mutate(struct invocation *invocation)
         .operators = option_text(arguments, OPTION_OPERATORS),
         .max = option_number(arguments, OPTION_MAX, 0),
         .order = option_number(arguments, OPTION_ORDER, 0),
+        .keeps_failures = option_given(arguments, OPTION_KEEP_FAILURES),
         .seed = option_number(arguments, OPTION_SEED, 1),
         .shard = invocation->cluster.shard,
         .shards = invocation->cluster.shards,
@@ -90,7 +91,8 @@ const struct command command_mutate = {
     .options =
         (const enum option[]){SUBJECT_OPTIONS, OPTION_CLEAN, SCOPE_OPTIONS, OPTION_OUTPUT_FOLDER,
                               OPTION_STORE_FORMAT, OPTION_OPERATORS, OPTION_MAX, OPTION_ORDER,
-                              OPTION_SEED, OPTION_SHOW, OPTION_RELEASE, OPTION_EMPTY_HEADER,
-                              RUNNING_OPTIONS, CLUSTER_OPTIONS, OPTION_FORMAT, COMMON_OPTIONS},
+                              OPTION_KEEP_FAILURES, OPTION_SEED, OPTION_SHOW, OPTION_RELEASE,
+                              OPTION_EMPTY_HEADER, RUNNING_OPTIONS, CLUSTER_OPTIONS, OPTION_FORMAT,
+                              COMMON_OPTIONS},
     .run = run_mutate,
 };

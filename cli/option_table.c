@@ -79,10 +79,48 @@ const struct option_spec option_specs[OPTIONS] = {
     [OPTION_SEED] = {"seed", 0, VALUE_NUMBER, "S", "the seed for random choices; 1 by default"},
     [OPTION_BASELINE] = {"baseline", 0, VALUE_TEXT, "FORMULA",
                          "compare each formula with this one only"},
-    [OPTION_METRIC] = {"metric", 0, VALUE_CHOICE,
-                       "best_rank|worst_rank|expected_rank|mean_rank|last_rank|wasted_effort|exam_"
-                       "best|exam_worst|exam_expected|rcc|average_precision",
-                       "what to compare; expected_rank by default"},
+    [OPTION_METRIC] = {"metric", 0, VALUE_TEXT, "NAME",
+                       "any figure of 'eval', such as exam, map or top5; expected_rank by default"},
+    [OPTION_FRIEDMAN] = {"friedman", 0, VALUE_NONE, NULL,
+                         "print mean ranks and Friedman's test instead of the pairs"},
+    [OPTION_FAULT_UNIT] =
+        {"fault-unit", 0, VALUE_CHOICE, "bug|line",
+         "take the faults as they are, or each faulty line for a fault of its own"},
+    [OPTION_TIES] = {"ties", 0, VALUE_CHOICE, "expected|best|worst|middle",
+                     "where in its tie a fault is taken to be"},
+    [OPTION_FAULT] = {"fault", 0, VALUE_CHOICE, "first|median|last",
+                      "which of a version's faults Top-N, EXAM and wasted effort are of"},
+    [OPTION_MISSING] = {"missing", 0, VALUE_CHOICE, "skip|middle",
+                        "leave out a fault that is not in the spectrum, or put it in the middle of "
+                        "the other source lines"},
+    [OPTION_TOP_N] = {"top-n", 0, VALUE_TEXT, "LIST",
+                      "add a column topN for each of these numbers"},
+    [OPTION_PRECISION_AT] = {"precision-at", 0, VALUE_TEXT, "LIST",
+                             "add a column precisionN for each"},
+    [OPTION_RECALL_AT] = {"recall-at", 0, VALUE_TEXT, "LIST", "add a column recallN for each"},
+    [OPTION_PIVOT] =
+        {"pivot", 0, VALUE_TEXT, "METRIC",
+         "print one figure, such as top5, for programs by formulas, with the best in bold"},
+    [OPTION_PLOT] =
+        {"plot", 0, VALUE_TEXTS, "KIND=FILE",
+         "also draw exam, programs, distinct, significance or ranks, as .svg or .pdf; may repeat"},
+    [OPTION_SUITES_PLOT] =
+        {"plot", 0, VALUE_TEXTS, "KIND=FILE",
+         "also draw te, fde, pi, coverage, faults or detection, as .svg or .pdf; may repeat"},
+    [OPTION_COLUMNS] = {"columns", 0, VALUE_TEXT, "LIST",
+                        "print only these columns of the CSV, in this order"},
+    [OPTION_WIDE] = {"wide", 0, VALUE_NONE, NULL,
+                     "for learning to rank: a row for each component, and a column for each "
+                     "formula and kind of evidence"},
+    [OPTION_SCORES] = {"scores", 0, VALUE_TEXTS, "NAME=FILE",
+                       "someone else's ranking: CSV with version, component and score, GZoltar's "
+                       "or FLITSR's; may repeat"},
+    [OPTION_MUTANT_KILLS] = {"kills", 0, VALUE_TEXT, "PATH",
+                             "for metallaxis and muse: what 'mutate --keep-failures' or Killmap "
+                             "wrote, with any {version} for a version's name"},
+    [OPTION_KEEP_FAILURES] =
+        {"keep-failures", 0, VALUE_NONE, NULL,
+         "keep the tests that the program fails, which kill a mutant if they pass with it"},
     [OPTION_SOURCE] = {"source", 0, VALUE_TEXTS, "FILE",
                        "a C or C++ source of the program; may repeat"},
     [OPTION_BUILD] = {"build", 0, VALUE_TEXT, "COMMAND",
@@ -196,9 +234,11 @@ const struct option_spec option_specs[OPTIONS] = {
                             "its scale for tests; 50 by default"},
     [OPTION_THRESHOLD] = {"threshold", 'E', VALUE_REAL, "E",
                           "the highest score that gets dcc; 1 by default"},
-    [OPTION_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|evidence",
+    [OPTION_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|evidence|metallaxis|muse",
                        "rank by score alone; or put first the suspects that explain different "
-                       "failures; or also weigh stacks, names and the source"},
+                       "failures; or also weigh stacks, names and the source; or rank by --kills"},
+    [OPTION_METHODS] = {"method", 0, VALUE_TEXT, "LIST",
+                        "any of plain, reduce, evidence, metallaxis and muse, as in 'rank'"},
     [OPTION_RUN_METHOD] = {"method", 0, VALUE_CHOICE, "plain|reduce|evidence|mutation",
                            "as in 'rank', and evidence by default in 'find'; mutation also weighs "
                            "which mutants mend the failures"},

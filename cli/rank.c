@@ -16,7 +16,8 @@ const struct command command_rank = {
         "otherwise. ef and ep are the failing and passing tests that ran a component; nf and "
         "np are those that did not. Components that tie share a best and a worst rank.",
     .example = "siemens.h5 --select tcas/v1 -f ochiai,dstar2 --top 5",
-    .options = (const enum option[]){RANKING_OPTIONS, OPTION_METHOD, OPTION_MODEL, READING_OPTIONS,
-                                     OPTION_OUTPUT, COMMON_OPTIONS},
+    .options =
+        (const enum option[]){RANKING_OPTIONS, OPTION_METHOD, METHOD_FILE_OPTIONS, OPTION_WIDE,
+                              READING_OPTIONS, OPTION_COLUMNS, OPTION_OUTPUT, COMMON_OPTIONS},
     .run = run_rank,
 };

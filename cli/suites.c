@@ -9,11 +9,12 @@ static culprit_status run_suites(struct invocation *invocation)
     options.seed = option_number_if_given(arguments, OPTION_SEED);
     options.per_suite = option_given(arguments, OPTION_PER_SUITE);
     options.table = option_text(arguments, OPTION_TABLE);
+    options.plot = option_list(arguments, OPTION_SUITES_PLOT);
     options.report = option_text(arguments, OPTION_REPORT);
 
     const bool prints_plainly = !option_given(arguments, OPTION_OUTPUT) &&
                                 span_is_caseless(span_of(invocation->output.format), "table");
-    if (prints_plainly && !options.table && !options.per_suite)
+    if (prints_plainly && !options.table && !options.per_suite && !invocation->output.columns)
         options.table = "all";
     return culprit_study_suites(NULL, invocation->context, &invocation->input, &options,
                                 &invocation->output, invocation->error);
@@ -31,7 +32,7 @@ const struct command command_suites = {
                "them, this prints the tests to keep.",
     .example = "calc-mutants --report criteria.html",
     .options = (const enum option[]){OPTION_KILLS, OPTION_COUNT, OPTION_SEED, OPTION_PER_SUITE,
-                                     OPTION_TABLE, OPTION_REPORT, READING_OPTIONS, TABLE_OPTIONS,
-                                     COMMON_OPTIONS},
+                                     OPTION_TABLE, OPTION_REPORT, OPTION_SUITES_PLOT,
+                                     READING_OPTIONS, TABLE_OPTIONS, COMMON_OPTIONS},
     .run = run_suites,
 };

@@ -7,12 +7,12 @@ pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET hwloc>=2.5 libxxhash>=0.8 z
                   expat yajl sqlite3)
 pkg_check_modules(CUNIT IMPORTED_TARGET cunit)
 
-# These two are loaded only when needed (base/library.h), by the names that a link would record.
+# These are loaded only when needed (base/library.h), by the names that a link would record.
 # They are not found through pkg-config: Debian 13's xlsxwriter.pc requires minizip, which its
 # package leaves out.
-foreach(name archive xlsxwriter)
+foreach(name archive xlsxwriter cairo)
   string(TOUPPER ${name} upper)
-  find_path(${upper}_INCLUDES ${name}.h REQUIRED)
+  find_path(${upper}_INCLUDES ${name}.h PATH_SUFFIXES ${name} REQUIRED)
   find_library(${upper}_LIBRARY ${name} REQUIRED)
   execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${${upper}_LIBRARY} OUTPUT_VARIABLE headers
                   COMMAND_ERROR_IS_FATAL ANY)
@@ -20,7 +20,7 @@ foreach(name archive xlsxwriter)
     message(FATAL_ERROR "${${upper}_LIBRARY} is not a shared library")
   endif()
   cmake_path(REPLACE_FILENAME ${upper}_LIBRARY ${CMAKE_MATCH_1} OUTPUT_VARIABLE path)
-  target_include_directories(PkgConfig::LIBRARIES INTERFACE ${${upper}_INCLUDES})
+  target_include_directories(PkgConfig::LIBRARIES SYSTEM INTERFACE ${${upper}_INCLUDES})
   target_compile_definitions(PkgConfig::LIBRARIES INTERFACE LIB${upper}_PATH="${path}")
   list(APPEND LOADED_LIBRARIES ${${upper}_LIBRARY})
 endforeach()

@@ -107,6 +107,7 @@ struct mutate_options {
     const char *folder; /* -o */
     const char *operators;
     uint64_t max, order;
+    bool keeps_failures;
     uint64_t seed;          /* it has no default here */
     uint32_t shard, shards; /* as in a culprit_input */
     const culprit_cluster *cluster;

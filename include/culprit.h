@@ -163,6 +163,14 @@ CULPRIT_API CULPRIT_CHECK culprit_status culprit_builder_add_test(culprit_builde
                                                                   bool failed,
                                                                   culprit_error *error);
 
+/* Adds `count` tests on all threads. Test t ran component c if cells[t * components + c] is not 0.
+ * `names` may be NULL. */
+CULPRIT_API CULPRIT_CHECK culprit_status culprit_builder_add_tests(culprit_builder *builder,
+                                                                   const char *const *names,
+                                                                   const uint8_t *cells,
+                                                                   const bool *failed, size_t count,
+                                                                   culprit_error *error);
+
 #define CULPRIT_NO_COMPONENT SIZE_MAX
 
 /* Marks a component as faulty. Places with equal `id` (NULL counts as "") are one fault. For a
@@ -239,6 +247,9 @@ CULPRIT_API CULPRIT_CHECK culprit_status culprit_count(culprit_counts **out,
 
 /* All zeros if the index is out of range. */
 CULPRIT_API culprit_tally culprit_counts_tally(const culprit_counts *counts, size_t component);
+
+/* Copies the tally of every component. */
+CULPRIT_API void culprit_counts_tallies(culprit_tally *tallies, const culprit_counts *counts);
 CULPRIT_API void culprit_counts_free(culprit_counts *counts);
 
 /* ---- Formulas ---- */

@@ -1,5 +1,7 @@
 #include "io/version_name.h"
 
+#include "base/buffer.h"
+
 #include <stdio.h>
 
 struct span without_report_folders(struct span path)
@@ -34,4 +36,28 @@ struct span bug_of_version(char spare[BUG_NAME_BYTES], const char *version)
         return span_of("");
     snprintf(spare, BUG_NAME_BYTES, "%.*s-%.*s", SPAN_ARGS(last_part(project)), SPAN_ARGS(number));
     return span_of(spare);
+}
+
+static bool leads_upwards(const char *path)
+{
+    for (struct span rest = span_of(path); rest.size;)
+        if (span_is(span_next_field(&rest, '/'), ".."))
+            return true;
+    return false;
+}
+
+culprit_status path_for_version(char **out, const char *pattern, const char *version,
+                                culprit_error *error)
+{
+    if (strstr(pattern, VERSION_MARK) && leads_upwards(version))
+        return fail_input(error, "version %s: its name would lead out of %s; rename it", version,
+                          pattern);
+    SCOPED_BUFFER(path);
+    for (const char *mark; (mark = strstr(pattern, VERSION_MARK));) {
+        buffer_printf(&path, "%.*s%s", (int)(mark - pattern), pattern, version);
+        pattern = mark + strlen(VERSION_MARK);
+    }
+    buffer_append_text(&path, pattern);
+    TRY_MEMORY(!path.failed && (*out = span_copy(buffer_span(&path))), error);
+    return CULPRIT_OK;
 }

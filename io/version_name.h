@@ -16,3 +16,9 @@ enum { BUG_NAME_BYTES = 256 };
 
 /* Lang-37, for a version whose name ends like that or like Lang/37. Otherwise it is empty. */
 struct span bug_of_version(char spare[BUG_NAME_BYTES], const char *version);
+
+#define VERSION_MARK "{version}"
+
+/* The pattern, with the version's name in place of each mark. A name with .. in it is refused. */
+MUST_CHECK culprit_status path_for_version(char **out, const char *pattern, const char *version,
+                                           culprit_error *error);

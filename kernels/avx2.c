@@ -85,6 +85,17 @@ static bool avx2_parse_cells(const char *text, size_t cells, uint64_t *bits)
            scalar_parse_cells(text + 128 * words, cells % 64, bits + words);
 }
 
+static void avx2_pack_cells(const uint8_t *bytes, size_t cells, uint64_t *bits)
+{
+    const size_t words = cells / 64;
+    for (size_t half = 0; half < 2 * words; half++) {
+        const __m256i zeros = _mm256_cmpeq_epi8(load(bytes + 32 * half), _mm256_setzero_si256());
+        const int mask = ~_mm256_movemask_epi8(zeros);
+        memcpy((char *)bits + half * sizeof mask, &mask, sizeof mask);
+    }
+    scalar_pack_cells(bytes + 64 * words, cells % 64, bits + words);
+}
+
 const struct kernel kernel_avx2 = {
     .name = "avx2",
     .count = avx2_count,
@@ -92,6 +103,7 @@ const struct kernel kernel_avx2 = {
     .words_per_sparse = 2,
     .count_row = scalar_count_row,
     .parse_cells = avx2_parse_cells,
+    .pack_cells = avx2_pack_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,
     .census = generic_census,

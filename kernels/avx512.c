@@ -81,6 +81,16 @@ static bool avx512_parse_cells(const char *text, size_t cells, uint64_t *bits)
            scalar_parse_cells(text + 128 * words, cells % 64, bits + words);
 }
 
+static void avx512_pack_cells(const uint8_t *bytes, size_t cells, uint64_t *bits)
+{
+    const size_t words = cells / 64;
+    for (size_t word = 0; word < words; word++) {
+        const __m512i some = _mm512_loadu_si512(bytes + 64 * word);
+        bits[word] = _mm512_test_epi8_mask(some, some);
+    }
+    scalar_pack_cells(bytes + 64 * words, cells % 64, bits + words);
+}
+
 const struct kernel kernel_avx512 = {
     .name = "avx512",
     .count = avx512_count,
@@ -88,6 +98,7 @@ const struct kernel kernel_avx512 = {
     .words_per_sparse = 4,
     .count_row = scalar_count_row,
     .parse_cells = avx512_parse_cells,
+    .pack_cells = avx512_pack_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,
     .census = generic_census,

@@ -74,6 +74,9 @@ struct kernel {
     /* Packs `cells` times "0 " or "1 " into bits. False if the text is anything else. */
     bool (*parse_cells)(const char *text, size_t cells, uint64_t *bits);
 
+    /* Sets a bit for each byte that is not zero. */
+    void (*pack_cells)(const uint8_t *bytes, size_t cells, uint64_t *bits);
+
     /* Bit b of in[i][first_word...] becomes bit i of the vector at out + b * out_stride, for
      * every b below 64 * words. */
     void (*transpose)(const uint64_t *const *in, size_t count, size_t first_word, size_t words,

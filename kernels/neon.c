@@ -67,6 +67,7 @@ const struct kernel kernel_neon = {
     .words_per_sparse = 4,
     .count_row = scalar_count_row,
     .parse_cells = neon_parse_cells,
+    .pack_cells = scalar_pack_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,
     .census = generic_census,

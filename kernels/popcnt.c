@@ -10,6 +10,7 @@ const struct kernel kernel_popcnt = {
     .words_per_sparse = 1,
     .count_row = scalar_count_row,
     .parse_cells = scalar_parse_cells,
+    .pack_cells = scalar_pack_cells,
     .transpose = generic_transpose,
     .lanes = generic_lanes,
     .census = generic_census,

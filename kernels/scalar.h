@@ -111,3 +111,24 @@ static inline bool scalar_parse_cells(const char *text, size_t cells, uint64_t *
     }
     return (stray & ~each_cell) == 0;
 }
+
+static inline void scalar_pack_cells(const uint8_t *bytes, size_t cells, uint64_t *bits)
+{
+    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f;
+    /* Multiplying by this gathers the top bit of each byte at the top of the word. */
+    const uint64_t gather = 0x0002040810204081;
+    for (size_t first = 0; first < cells; first += 64) {
+        const size_t count = cells - first < 64 ? cells - first : 64;
+        uint64_t word = 0;
+        size_t i = 0;
+        for (; i + 8 <= count; i += 8) {
+            uint64_t eight;
+            memcpy(&eight, bytes + first + i, sizeof eight);
+            const uint64_t nonzero = (((eight & low_bits) + low_bits) | eight) & ~low_bits;
+            word |= ((nonzero * gather) >> 56) << i;
+        }
+        for (; i < count; i++)
+            word |= (uint64_t)(bytes[first + i] != 0) << i;
+        bits[first / 64] = word;
+    }
+}

@@ -11,9 +11,10 @@
 {
     build_packages=(gcc libc6-dev make cmake 'pkg-config|pkgconf' libhdf5-dev libzstd-dev
         libxxhash-dev libhwloc-dev libarchive-dev zlib1g-dev liblzma-dev libexpat1-dev libyajl-dev
-        libsqlite3-dev libxlsxwriter-dev zstd universal-ctags 'libclang-N-dev?' 'libasm-java?')
+        libsqlite3-dev libxlsxwriter-dev libcairo2-dev zstd universal-ctags 'libclang-N-dev?'
+        'libasm-java?')
     test_packages=(libcunit1-dev python3 python3-pytest python3-pytest-xdist python3-numpy
-        python3-scipy python3-openpyxl g++ git patch procps time)
+        python3-scipy python3-pandas python3-openpyxl g++ git patch procps time)
 
     # What scripts/test --all adds. tests/cli/needs.py names these packages as they are named here.
     kernel_packages=('libsimde-dev?' 'qemu-user?')
@@ -22,7 +23,8 @@
     fi
     peer_packages=(clang dpkg-dev file man-db 'python3-h5py?' 'hdf5-tools?' 'libopenmpi-dev?'
         'openmpi-bin?' 'chromium?' 'chromium-driver?' 'python3-selenium?'
-        'libreoffice-calc-nogui|libreoffice-calc?')
+        'libreoffice-calc-nogui|libreoffice-calc?' python3-sklearn python3-pip
+        texlive-latex-base poppler-utils)
     project_packages=(meson ninja-build autoconf automake libgtest-dev 'catch2?' 'doctest-dev?'
         libcmocka-dev check)
     java_packages=('default-jdk-headless?' 'junit4?' 'junit5?' 'testng?' 'ant?' 'ant-optional?'
@@ -33,7 +35,8 @@
     lint_packages=(git clang-format clang-tidy libomp-dev libopenmpi-dev shellcheck black flake8 mypy
         eslint checkstyle)
     fuzz_packages=(clang 'libclang-rt-dev|libclang-common-14-dev' libomp-dev libcunit1-dev)
-    bench_packages=(libcunit1-dev python3 python3-numpy python3-matplotlib time)
+    bench_packages=(libcunit1-dev python3 python3-numpy python3-pandas python3-matplotlib time
+        'libjacoco-java?' 'python3-pytest-cov?')
 }
 
 # Prints the packages that would do for an entry of a list, the best first.

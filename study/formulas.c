@@ -32,7 +32,7 @@ culprit_status culprit_study_formulas(culprit_table **out, culprit_context *cont
     TRY(study_begin(&study, context, &(culprit_input)CULPRIT_INPUT_INIT, error));
     TRY(study_add_sink(&study, &sink, (struct destination){out, output}, false));
     TRY(study_choose_techniques(&techniques, &study, given, "all"));
-    if (techniques.method != &method_plain || techniques_have_own_scores(&techniques))
+    if (!techniques_are_plain_formulas(&techniques))
         return fail_argument(error, "only formulas can be listed; drop `method` and `score`");
     TRY(sink_open(&sink, schema_of(columns, COUNT_OF(columns)), error));
     if (sink_format(&sink) == TABLE_PLAIN && techniques.formulas.count > FORMULAS_WITH_NOTES_MAX)

@@ -82,6 +82,7 @@ static culprit_status gather_examples(struct training_set *set, struct study *st
 {
     set->technique = (struct technique){.method = &method_plain, .formula = formula};
     set->bytes_max = study->context->memory / 2;
+    reading.supplement = NULL;
     if (reading_goes_by_best_line(&reading))
         reading.reshaping.level = CRITERION_LINE;
     SCOPED(culprit_corpus_drop) culprit_corpus *corpus = NULL;
@@ -166,7 +167,7 @@ culprit_status culprit_study_learn(const char *path, culprit_context *context,
     SCOPED_TECHNIQUES(techniques);
     TRY(study_add_output(&study, path));
     TRY(study_choose_techniques(&techniques, &study, &chosen, "ochiai"));
-    if (techniques.list.count != 1 || techniques_have_own_scores(&techniques))
+    if (techniques.list.count != 1 || techniques.formulas.count != 1)
         return fail_argument(error, "a model is fitted with one `formula`");
 
     SCOPED(training_set_release) struct training_set set = {0};

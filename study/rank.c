@@ -4,6 +4,7 @@
 #include "engine/rank/counting.h"
 #include "engine/rank/unreached.h"
 #include "study/version_sources.h"
+#include "study/wide.h"
 
 static const struct column columns[] = {
     TEXT_COLUMN("version"),    TEXT_COLUMN("formula"),
@@ -189,7 +190,8 @@ static culprit_status open_sink(struct rank_job *job, culprit_error *error)
     if (job->techniques->method->needs & NEEDS_MUTANTS)
         schema_add(&schema, (struct column)TEXT_COLUMN("mutant"));
     if (job->techniques->method->note_title)
-        schema_add(&schema, (struct column)TEXT_COLUMN(job->techniques->method->note_title));
+        TRY(schema_add_named(&schema, (struct column)TEXT_COLUMN(""),
+                             job->techniques->method->note_title, error));
     if (sink_format(sink) == TABLE_PLAIN)
         schema_add(&schema, (struct column)TEXT_COLUMN("source", IS_SOURCE));
     if (sink_format(sink) == TABLE_SARIF) {
@@ -227,10 +229,10 @@ culprit_status study_rank(struct study *study, struct techniques *techniques,
                            .dedup =
                                options->distinct ? CULPRIT_DEDUP_DISTINCT : CULPRIT_DEDUP_NONE};
     TRY(study_add_sink(study, &job.sink, destination, true));
-    TRY(techniques_join_study(techniques, study));
+    TRY(techniques_check_one_method(techniques, error));
     fit_to_format(&job, options->top);
     study->can_rank_by_best_line = true;
-    TRY(study_open_corpus(study));
+    TRY(techniques_open_corpus(techniques, study));
     TRY(study_find_source_root(study));
     TRY(open_sink(&job, error));
 
@@ -260,6 +262,12 @@ culprit_status culprit_study_rank(culprit_table **out, culprit_context *context,
     TRY(study_begin(&study, context, input, error));
     TAKE_OPTIONS(culprit_rank_options, options, given, CULPRIT_RANK_OPTIONS_INIT, error);
     SCOPED_TECHNIQUES(techniques);
-    TRY(study_choose_techniques(&techniques, &study, options.techniques, "ochiai"));
+    TRY(study_choose_techniques(&techniques, &study, options.techniques,
+                                options.wide ? "all" : "ochiai"));
+    if (options.distinct && techniques.needs & NEEDS_KILLS)
+        return fail_argument(study.error,
+                             "`kills` are of all the tests, so they cannot go with `distinct`");
+    if (options.wide)
+        return study_wide_table(&study, &techniques, &options, (struct destination){out, output});
     return study_rank(&study, &techniques, &options, (struct destination){out, output});
 }

@@ -60,9 +60,13 @@ culprit_status reading_choose(struct corpus_options *out, const culprit_input *i
         .verdict_count = list_count(input->verdicts),
         .truth_path = input->truth,
         .failures_path = input->failures,
+        .spectra = input->spectra,
+        .source_root = input->source_root,
         .on_warning = say_warning,
     };
-    unsigned fail_value;
+    unsigned fail_value, is_line_a_fault;
+    TRY(option_choose(&is_line_a_fault, "fault_unit", input->fault_unit, "bug|line", error));
+    out->has_fault_for_each_line = is_line_a_fault;
     TRY(option_choose(&fail_value, "fail_value", input->fail_value, "0|1", error));
     if (input->fail_value)
         out->fail_value = fail_value ? FAIL_VALUE_NONZERO : FAIL_VALUE_ZERO;
@@ -74,15 +78,16 @@ culprit_status reading_check_own_coverage(const struct corpus_options *reading,
                                           culprit_error *error)
 {
     if (reading_goes_by_best_line(reading))
-        return fail_argument(error, "only rank, eval and compare can score a function or file by "
-                                    "its best line; add `aggregate` merge");
+        return fail_argument(error,
+                             "only rank, eval, compare and report can score a function or file by "
+                             "its best line; add `aggregate` merge");
     return CULPRIT_OK;
 }
 
 culprit_status reading_open(culprit_corpus **out, culprit_context *context, culprit_list paths,
                             const struct corpus_options *reading, culprit_error *error)
 {
-    if (!list_count(paths))
+    if (!list_count(paths) && !(reading->spectra && *reading->spectra))
         return fail_argument(error, "name at least one input");
     return corpus_open(out, context, paths, list_count(paths), reading, error);
 }
@@ -144,6 +149,7 @@ static culprit_status copy_strings(culprit_input *input, blocks *copies, culprit
     TRY_MEMORY(copy_text(&input->input_format, copies), error);
     TRY_MEMORY(copy_text(&input->truth, copies), error);
     TRY_MEMORY(copy_text(&input->failures, copies), error);
+    TRY_MEMORY(copy_text(&input->source_root, copies), error);
     return CULPRIT_OK;
 }
 

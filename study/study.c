@@ -118,6 +118,7 @@ const char *input_changes_versions(const culprit_input *input)
         {"fail_value", input->fail_value},
         {"input_format", input->input_format},
         {"truth", input->truth},
+        {"fault_unit", input->fault_unit},
         {"failures", input->failures},
         {"include", list_count(input->include)},
         {"exclude", list_count(input->exclude)},

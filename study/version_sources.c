@@ -1,8 +1,7 @@
 #include "study/version_sources.h"
 
 #include "base/paths.h"
-
-#define VERSION_MARK "{version}"
+#include "io/version_name.h"
 
 culprit_status study_find_source_root(struct study *study)
 {
@@ -18,29 +17,10 @@ culprit_status study_find_source_root(struct study *study)
     return CULPRIT_OK;
 }
 
-static bool leads_upwards(const char *path)
-{
-    for (struct span rest = span_of(path); rest.size;)
-        if (span_is(span_next_field(&rest, '/'), ".."))
-            return true;
-    return false;
-}
-
 culprit_status study_open_sources(struct sources *sources, const struct study *study,
                                   const char *version, culprit_error *error)
 {
-    SCOPED_BUFFER(path);
-    const char *rest = study->source_root;
-    for (const char *mark; (mark = strstr(rest, VERSION_MARK)); rest = mark + strlen(VERSION_MARK))
-        buffer_printf(&path, "%.*s%s", (int)(mark - rest), rest, version);
-    buffer_append_text(&path, rest);
-    TRY_MEMORY(!path.failed, error);
-    const bool has_mark = rest != study->source_root;
-    if (has_mark && leads_upwards(version))
-        return fail_input(error, "version %s: its name would lead out of `source_root`; rename it",
-                          version);
-    TRY_MEMORY(sources->root = absolute_path(buffer_text(&path)), error);
-    return CULPRIT_OK;
+    return sources_open(sources, study->source_root, version, error);
 }
 
 bool has_source_lines(const culprit_spectrum *spectrum)

@@ -206,19 +206,15 @@ static culprit_status write_report(struct collection *job, culprit_error *error)
                  culprit_corpus_name(corpus, index));
     SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
     TRY(culprit_corpus_load(&spectrum, corpus, index, error));
-    if (job->mutates || job->techniques.method != &method_plain) {
-        static const char caveat[] =
-            "the report ranks by score alone; only the printed ranking follows --method";
-        job_note("%s", caveat);
-        TRY(spectrum_warn(spectrum, error, "%s", caveat));
-    }
 
+    /* The mutants are among the evidence by now. */
     culprit_techniques formulas = *job->options->ranking->techniques;
-    formulas.method = formulas.model = NULL;
+    formulas.method = job->mutates ? method_evidence.name : job->techniques.method->name;
     culprit_report_options options = CULPRIT_REPORT_OPTIONS_INIT;
     options.techniques = &formulas;
     options.distinct = job->options->ranking->distinct;
-    return report_version(job->options->report, study, &options, spectrum, error);
+    return report_version(job->options->report, study, &options, job->techniques.list.items->name,
+                          spectrum);
 }
 
 culprit_status collection_rank(struct collection *job, const culprit_rank_options *ranking,

@@ -144,7 +144,7 @@ static unsigned pool_criteria(const struct mutate_job *job)
 }
 
 /* A test that says nothing of what it expects must do what the original did. One that the original
- * fails can kill nothing, and is left out. */
+ * fails is usually left out. */
 static culprit_status run_original(struct mutate_job *job, culprit_error *error)
 {
     struct subject *subject = &job->subject;
@@ -164,7 +164,7 @@ static culprit_status run_original(struct mutate_job *job, culprit_error *error)
         TRY(build_run(&original->outcomes, original->build, &batch, error));
 
     const size_t tests = original->outcomes.count;
-    TRY(subject_keep_passing(subject, &original->outcomes, error));
+    TRY(subject_keep_judged(subject, &original->outcomes, job->options->keeps_failures, error));
     const size_t kept = original->outcomes.count;
     if (!kept)
         return fail_input(error, "the program passes no test, so none can kill a mutant; 'culprit "

@@ -2,11 +2,13 @@
 
 #include <limits.h>
 #include <math.h>
+#include <omp.h>
 #include <signal.h>
 
 #define FULL_FACTOR 20.0
 #define LEAST_FACTOR 3.0
 #define SPARE_SECONDS 2.0
+#define LEAST_SECONDS 0.001
 
 enum { SEVERAL_HANGS = 8, SPARE_STACK = 64 * 1024 };
 
@@ -59,6 +61,9 @@ struct test_limits choose_limits(const struct session *session, const struct tes
         limits.idle_seconds = has_cases ? session->timeout : 0;
         limits.cpu_seconds = 0;
     }
+    if (batch->deadline > 0)
+        limits.seconds =
+            fmin(limits.seconds, fmax(batch->deadline - omp_get_wtime(), LEAST_SECONDS));
     return limits;
 }
 

@@ -191,7 +191,8 @@ static culprit_status make_paths_relative(struct outcomes *outcomes, const char 
     return CULPRIT_OK;
 }
 
-/* A glob may leave out the program that a case's name starts with. */
+/* A glob may leave out the program that a case's name starts with, or name the test that has the
+ * case. A whole test command is no such test: a word in it would match every failure. */
 static void set_aside_ignored_failures(struct outcomes *outcomes, const struct subject *subject)
 {
     for (const char *const *glob = subject->ignored_failures; glob && *glob; glob++) {
@@ -200,9 +201,9 @@ static void set_aside_ignored_failures(struct outcomes *outcomes, const struct s
             const struct test *test = &subject->suite.tests.items[i];
             const struct suite *commands = subject->suite.commands;
             const char *own = test->case_hash ? strchr(test->key, '\t') + 1 : test->name;
-            const char *command = commands ? commands->tests.items[test->command].name : test->name;
+            const struct test *command = commands ? &commands->tests.items[test->command] : test;
             if (!test_name_matches(test->name, *glob) && !test_name_matches(own, *glob) &&
-                !test_name_matches(command, *glob))
+                (command->runs_many || !test_name_matches(command->name, *glob)))
                 continue;
             has_matched = true;
             if (outcomes->items[i].verdict == VERDICT_FAIL) {
@@ -285,14 +286,15 @@ void subject_check_encoding(const struct subject *subject, const struct outcomes
             subject->tests_path, count, find_part_not_utf8(first), first->name);
 }
 
-culprit_status subject_keep_passing(struct subject *subject, struct outcomes *outcomes,
-                                    culprit_error *error)
+culprit_status subject_keep_judged(struct subject *subject, struct outcomes *outcomes,
+                                   bool keeps_failures, culprit_error *error)
 {
     SCOPED_FREE bool *kept = allocate(outcomes->count, sizeof *kept);
     TRY_MEMORY(kept, error);
     subject_check_encoding(subject, outcomes);
     for (size_t i = 0; i < outcomes->count; i++)
-        kept[i] = outcomes->items[i].verdict == VERDICT_PASS;
+        kept[i] = outcomes->items[i].verdict == VERDICT_PASS ||
+                  (keeps_failures && outcomes->items[i].verdict == VERDICT_FAIL);
     keep_tests(subject, outcomes, kept);
     return CULPRIT_OK;
 }

@@ -76,6 +76,7 @@ MUST_CHECK culprit_status subject_components(struct components *components,
 /* Warns if tests may have failed because their sheet is not UTF-8. */
 void subject_check_encoding(const struct subject *subject, const struct outcomes *outcomes);
 
-/* Drops the tests that did not pass from the suite, the reference and the outcomes. */
-MUST_CHECK culprit_status subject_keep_passing(struct subject *subject, struct outcomes *outcomes,
-                                               culprit_error *error);
+/* Drops the tests that did not pass from the suite, the reference and the outcomes, but perhaps not
+ * those that failed. */
+MUST_CHECK culprit_status subject_keep_judged(struct subject *subject, struct outcomes *outcomes,
+                                              bool keeps_failures, culprit_error *error);

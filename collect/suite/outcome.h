@@ -60,6 +60,7 @@ struct test_batch {
     /* Outcomes of a sound program. A test hangs if it loops or runs far longer than it did there.
      * If NULL or empty, only the time limit applies. */
     const struct outcomes *typical;
+    double deadline; /* by omp_get_wtime(), at which any test hangs; 0 for none */
 
     long variant;   /* which of the build's mutants to run, from 1; 0 for none */
     size_t scouted; /* if that is the build's scout: for how many mutants; else 0 */

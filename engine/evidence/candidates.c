@@ -9,10 +9,8 @@ void candidates_release(struct candidates *candidates)
     name_set_release(&candidates->files);
     name_set_release(&candidates->functions);
     names_release(&candidates->texts);
-    for (size_t i = 0; i < candidates->failure_count; i++) {
-        buffer_release(&candidates->failures[i].message);
+    for (size_t i = 0; i < candidates->failure_count; i++)
         free(candidates->failures[i].frames.items);
-    }
     *candidates = (struct candidates){0};
 }
 
@@ -50,31 +48,6 @@ static culprit_status locate_all(struct candidates *candidates, culprit_error *e
     return CULPRIT_OK;
 }
 
-/* Either may start higher up than the other. */
-static bool are_same_file(struct span a, struct span b)
-{
-    if (a.size < b.size)
-        return are_same_file(b, a);
-    return b.size && span_equal(span_from(a, a.size - b.size), b) &&
-           (a.size == b.size || a.data[a.size - b.size - 1] == '/');
-}
-
-/* The one whose length is nearest, if several could be meant. */
-static uint32_t find_file(const struct names *files, struct span path)
-{
-    uint32_t best = NO_INDEX;
-    size_t least = SIZE_MAX;
-    for (uint32_t file = 0; file < names_count(files); file++) {
-        const struct span name = names_span(files, file);
-        const size_t gap = MAX(name.size, path.size) - MIN(name.size, path.size);
-        if (gap < least && are_same_file(name, path)) {
-            best = file;
-            least = gap;
-        }
-    }
-    return best;
-}
-
 /* A stack overflow has thousands, and those far down weigh nothing. */
 enum { FRAMES_MAX = 256 };
 
@@ -96,10 +69,8 @@ static culprit_status add_failure(struct candidates *candidates, struct span tes
         const struct stack_line read = read_stack_line(line, &spare);
         if (read.begins_stack)
             depth = 0;
-        if (read.has_message)
-            buffer_printf(&failure->message, "%.*s\n", (int)MIN(line.size, 4 * KIB), line.data);
         const struct frame frame = {
-            .file = read.line ? find_file(&candidates->files.names, read.file) : NO_INDEX,
+            .file = read.line ? find_frame_file(&candidates->files.names, read.file) : NO_INDEX,
             .line = read.line,
             .depth = depth,
         };
@@ -110,7 +81,7 @@ static culprit_status add_failure(struct candidates *candidates, struct span tes
         if (read.is_outermost_first)
             reverse_depths(failure->frames.items + failure->frames.count - depth, depth);
     }
-    TRY_MEMORY(!spare.failed && !failure->message.failed, error);
+    TRY_MEMORY(!spare.failed, error);
     return CULPRIT_OK;
 }
 

@@ -25,7 +25,6 @@ struct frame {
 
 struct failure {
     struct span test;
-    struct buffer message; /* less its stack */
     VECTOR(struct frame) frames;
 };
 

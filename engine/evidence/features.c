@@ -11,7 +11,6 @@ const struct feature *const features[FEATURES] = {
     &feature_stack,
     &feature_test_class,
     &feature_test_name,
-    &feature_line_words,
     &feature_length,
     &feature_inert,
     &feature_recency,

@@ -21,13 +21,12 @@ struct feature {
 
 /* The first is the formula's, which the evidence method measures itself: minus the logarithm of a
  * candidate's mean rank. So any formula will do, whatever its scale. */
-enum { FEATURE_FORMULA, FEATURES = 11 };
+enum { FEATURE_FORMULA, FEATURES = 10 };
 
 extern const struct feature *const features[FEATURES];
 
-extern const struct feature feature_stack, feature_test_class, feature_test_name,
-    feature_line_words, feature_length, feature_inert, feature_recency, feature_changed,
-    feature_mended, feature_repair;
+extern const struct feature feature_stack, feature_test_class, feature_test_name, feature_length,
+    feature_inert, feature_recency, feature_changed, feature_mended, feature_repair;
 
 /* For features that a collector has measured. Each candidate gets the largest of its values. */
 void take_measurements(float *values, const struct candidates *candidates, enum measure measure,

@@ -63,11 +63,34 @@ struct stack_line read_stack_line(struct span text, struct buffer *spare)
                span_skip_prefix(&text, ", line ")) {
         out.is_outermost_first = span_take_digits(&text, &out.line);
     } else {
-        out.has_message = true;
         out.begins_stack =
             span_starts_with(text, "Caused by") || span_starts_with(text, "Traceback (");
         take_place(&out, span_next_field(&text, ' '));
         out.is_outermost_first = span_ends_with(out.file, ".py");
     }
     return out;
+}
+
+/* Either may start higher up than the other. */
+static bool are_same_file(struct span a, struct span b)
+{
+    if (a.size < b.size)
+        return are_same_file(b, a);
+    return b.size && span_equal(span_from(a, a.size - b.size), b) &&
+           (a.size == b.size || a.data[a.size - b.size - 1] == '/');
+}
+
+uint32_t find_frame_file(const struct names *files, struct span path)
+{
+    uint32_t best = NAME_NOT_FOUND;
+    size_t least = SIZE_MAX;
+    for (uint32_t file = 0; file < names_count(files); file++) {
+        const struct span name = names_span(files, file);
+        const size_t gap = MAX(name.size, path.size) - MIN(name.size, path.size);
+        if (gap < least && are_same_file(name, path)) {
+            best = file;
+            least = gap;
+        }
+    }
+    return best;
 }

@@ -1,4 +1,4 @@
-/* Tests are named after what they test, and their messages quote it. A word says the more, the
+/* Tests are named after what they test. A word says the more, the
  * fewer of the candidates have it. */
 #include "engine/evidence/features.h"
 #include "engine/evidence/words.h"
@@ -68,7 +68,7 @@ static bool measure_test_class(float *values, const struct candidates *candidate
     for (size_t f = 0; f < candidates->failure_count; f++) {
         word_lists_unmark_all(&files);
         const size_t words =
-            word_lists_mark(&files, split_test_name(candidates->failures[f].test).owner, true);
+            word_lists_mark(&files, split_test_name(candidates->failures[f].test).owner);
         for (size_t file = 0; file < files.ends.count; file++) {
             const struct overlap overlap = word_lists_overlap(&files, file);
             const double share =
@@ -92,8 +92,8 @@ static bool match_test_names(float *values, const struct names *names,
     for (size_t f = 0; f < candidates->failure_count; f++) {
         const struct test_name name = split_test_name(candidates->failures[f].test);
         word_lists_unmark_all(&lists);
-        word_lists_mark(&lists, name.owner, true);
-        word_lists_mark(&lists, name.own, true);
+        word_lists_mark(&lists, name.owner);
+        word_lists_mark(&lists, name.own);
         for (size_t i = 0; i < names_count(names); i++)
             add_share(&values[i], word_lists_overlap(&lists, i).rarity, candidates);
     }
@@ -115,24 +115,6 @@ static bool measure_test_name(float *values, const struct candidates *candidates
     return true;
 }
 
-/* The words of a test's class are on too many of its subject's lines to tell them apart. */
-static bool measure_line_words(float *values, const struct candidates *candidates)
-{
-    SCOPED_WORD_LISTS(lines);
-    if (!list_words(&lines, &candidates->texts, span_trim))
-        return false;
-    for (size_t f = 0; lines.ends.count && f < candidates->failure_count; f++) {
-        const struct test_name name = split_test_name(candidates->failures[f].test);
-        word_lists_unmark_all(&lines);
-        word_lists_mark(&lines, name.own, true);
-        word_lists_mark(&lines, name.owner, false);
-        word_lists_mark(&lines, buffer_span(&candidates->failures[f].message), true);
-        for (size_t i = 0; i < lines.ends.count; i++)
-            add_share(&values[i], word_lists_overlap(&lines, i).mild_rarity, candidates);
-    }
-    return true;
-}
-
 const struct feature feature_test_class = {
     .name = "test_class",
     .meaning = "its file is named like a failing test's class",
@@ -145,11 +127,4 @@ const struct feature feature_test_name = {
     .meaning = "the name of its file or function has rare words of a failing test's name",
     .measure = measure_test_name,
     .reason = "named like the test",
-};
-
-const struct feature feature_line_words = {
-    .name = "line_words",
-    .meaning = "its text has rare words of a failing test's name or message",
-    .measure = measure_line_words,
-    .reason = "shares words with the failure",
 };

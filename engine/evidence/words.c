@@ -1,7 +1,5 @@
 #include "engine/evidence/words.h"
 
-#include <math.h>
-
 enum { WORD_BYTES_MIN = 3, WORD_BYTES_MAX = 40 };
 
 static bool is_capital(char c)
@@ -76,14 +74,14 @@ void word_lists_release(struct word_lists *lists)
     free(lists->ends.items);
 }
 
-size_t word_lists_mark(struct word_lists *lists, struct span text, bool is_marked)
+size_t word_lists_mark(struct word_lists *lists, struct span text)
 {
     char spare[WORD_BYTES_MAX];
     size_t count = 0;
     for (struct span word; (word = next_word(&text, spare)).size; count++) {
         const uint32_t number = name_set_find(&lists->words, word);
         if (number != NAME_NOT_FOUND)
-            lists->is_marked.items[number] = is_marked;
+            lists->is_marked.items[number] = true;
     }
     return count;
 }
@@ -104,7 +102,6 @@ struct overlap word_lists_overlap(const struct word_lists *lists, size_t list)
             continue;
         overlap.marked++;
         overlap.rarity += 1.0 / lists->lists_with.items[word];
-        overlap.mild_rarity += 1 / sqrt(lists->lists_with.items[word]);
     }
     return overlap;
 }

@@ -1,4 +1,4 @@
-/* The words of names and of code, by which they are matched with those of a failure.
+/* The words of names, by which they are matched with those of a failing test.
  * parseHTTPLines, parse_http_line and "Parse HTTP lines" all have the words parse, http and line.
  */
 #pragma once
@@ -20,14 +20,13 @@ void word_lists_release(struct word_lists *lists);
 
 #define SCOPED_WORD_LISTS(name) SCOPED(word_lists_release) struct word_lists name = {0}
 
-/* Marks or unmarks the words that a text has. Returns how many it has, known or not. */
-size_t word_lists_mark(struct word_lists *lists, struct span text, bool is_marked);
+/* Marks the words that a text has. Returns how many it has, known or not. */
+size_t word_lists_mark(struct word_lists *lists, struct span text);
 void word_lists_unmark_all(struct word_lists *lists);
 
 struct overlap {
     size_t words, marked;
-    /* The sums over the marked words of 1 / n and of 1 / sqrt(n), for a word that n lists have. */
-    double rarity, mild_rarity;
+    double rarity; /* the sum over the marked words of 1 / n, for a word that n lists have */
 };
 
 struct overlap word_lists_overlap(const struct word_lists *lists, size_t list);

@@ -24,7 +24,7 @@ struct pass {
     culprit_counts *counts[VIEWS_PER_PASS_MAX];
     bool is_known[VIEWS_PER_PASS_MAX]; /* from the recent views */
     size_t scorings_per_task;
-    struct placement *placements;
+    struct experiment_results results;
     struct early_stops *early_stops;
 };
 
@@ -66,8 +66,30 @@ static struct placement *first_placement(const struct pass *pass, size_t view, s
     const struct experiment *experiment = pass->experiment;
     const size_t treatment = treatment_of(experiment, 0, view % experiment->dedup_count);
     *stride = experiment->dedup_count * experiment->repeats;
-    return &pass->placements[treatment * experiment->repeats + pass->first_repeat +
-                             view / experiment->dedup_count];
+    return &pass->results.placements[treatment * experiment->repeats + pass->first_repeat +
+                                     view / experiment->dedup_count];
+}
+
+static culprit_status take_result(const struct pass *pass, struct placement *placement,
+                                  struct scoring *scoring, culprit_error *error)
+{
+    const struct experiment *experiment = pass->experiment;
+    const culprit_spectrum *ranked = scoring->counts->spectrum;
+    if (ranked->faults.places.count) {
+        TRY(scoring_place_faults(placement, scoring, experiment->ranks, error));
+    } else {
+        *placement = placement_of_unranked(ranked);
+        placement->positive = (uint32_t)scores_census(scoring->shown, 0).positive;
+    }
+    if (!pass->results.judged)
+        return CULPRIT_OK;
+    const struct judged_ranking ranking = {.scores = scoring->order,
+                                           .placement = placement,
+                                           .ranks = experiment->ranks,
+                                           .lines = pass->results.lines,
+                                           .source_lines = ranked->source_lines};
+    return conventions_judge(&pass->results.judged[placement - pass->results.placements],
+                             &experiment->conventions, ranking, error);
 }
 
 static culprit_status score_some(void *data, size_t task, unsigned worker, culprit_error *error)
@@ -94,8 +116,7 @@ static culprit_status score_some(void *data, size_t task, unsigned worker, culpr
             TRY(technique_score(&scoring, &experiment->techniques[technique], view, error));
             if (scoring.stopped_early)
                 note_early_stop(pass->early_stops, scoring.unexplained);
-            TRY(scoring_place_faults(&placements[technique * stride], &scoring, experiment->ranks,
-                                     error));
+            TRY(take_result(pass, &placements[technique * stride], &scoring, error));
         }
     }
     return CULPRIT_OK;
@@ -140,7 +161,7 @@ static culprit_status check_faults_are_reached(culprit_spectrum *spectrum,
                      : CULPRIT_OK;
 }
 
-culprit_status experiment_run(struct placement *out, const struct experiment *experiment,
+culprit_status experiment_run(struct experiment_results out, const struct experiment *experiment,
                               culprit_spectrum *spectrum, culprit_error *error)
 {
     struct early_stops early_stops = {0};
@@ -162,7 +183,7 @@ culprit_status experiment_run(struct placement *out, const struct experiment *ex
         SCOPED(pass_release)
         struct pass pass = {.experiment = experiment,
                             .first_repeat = first,
-                            .placements = out,
+                            .results = out,
                             .early_stops = &early_stops};
         const size_t end = MIN(first + repeats_per_pass, experiment->repeats);
         for (size_t repeat = first; repeat < end; repeat++) {

@@ -3,6 +3,7 @@
 
 #include "engine/methods/method.h"
 #include "engine/methods/recent_views.h"
+#include "engine/rank/conventions.h"
 
 struct experiment {
     const struct technique *techniques;
@@ -10,6 +11,7 @@ struct experiment {
     culprit_dedup dedups[2];
     size_t dedup_count;
     enum ranks ranks;
+    struct conventions conventions;
 
     /* Each of `repeats` random subsets has `sample` tests, at least one of them failing. A sample
      * of 0 means all tests. Subsets depend on the seed and the version's name, and nothing else. */
@@ -37,6 +39,12 @@ static inline const char *treatment_name(const struct experiment *experiment, si
     return experiment->techniques[treatment / experiment->dedup_count].name;
 }
 
+static inline const struct technique *treatment_technique(const struct experiment *experiment,
+                                                          size_t treatment)
+{
+    return &experiment->techniques[treatment / experiment->dedup_count];
+}
+
 static inline culprit_dedup treatment_dedup(const struct experiment *experiment, size_t treatment)
 {
     return experiment->dedups[treatment % experiment->dedup_count];
@@ -51,7 +59,15 @@ static inline bool experiment_needs_names(const struct experiment *experiment)
     return false;
 }
 
-/* Needs CULPRIT_RANKED. Fills out[treatment * repeats + repeat], and may add to the spectrum's
+/* Each has an item at [treatment * repeats + repeat]. */
+struct experiment_results {
+    struct placement *placements;
+    struct metrics *judged; /* NULL under the usual conventions, where placements say it all */
+    uint64_t lines;         /* what percentages are of */
+};
+
+/* The spectrum needs a failing test, and a fault that the conventions can rank. It may get
  * warnings. */
-MUST_CHECK culprit_status experiment_run(struct placement *out, const struct experiment *experiment,
+MUST_CHECK culprit_status experiment_run(struct experiment_results out,
+                                         const struct experiment *experiment,
                                          culprit_spectrum *spectrum, culprit_error *error);

@@ -1,6 +1,7 @@
 #include "engine/methods/method.h"
 
 #include "engine/methods/evidence.h"
+#include "engine/methods/kills.h"
 #include "engine/methods/mutation.h"
 #include "engine/methods/reduce.h"
 #include "engine/rank/groups.h"
@@ -19,8 +20,15 @@ static culprit_status call_score_function(struct scoring *scoring,
         technique->score(technique->score_data, spectrum, view.counts, values, &reason);
     if (status != CULPRIT_OK)
         return fail(error, status, "version %s: %s", spectrum->name, reason.message);
-    scoring->shown = scoring->order = &scoring->given.scores;
-    return given_scores_set(&scoring->given, spectrum, values, error);
+    return scoring_set_scores(scoring, values, error);
+}
+
+static culprit_status take_scores_of_file(struct scoring *scoring,
+                                          const struct technique *technique, struct view view,
+                                          culprit_error *error)
+{
+    const struct supplement *supplement = &view.counts->spectrum->supplement;
+    return scoring_set_scores(scoring, supplement->scores.items[technique->score_file], error);
 }
 
 const struct method method_plain = {.name = "plain", .needs = NEEDS_FORMULA};
@@ -60,10 +68,25 @@ const struct method method_own_scores = {
     .score = call_score_function,
 };
 
-static const struct method *const methods[] = {&method_plain, &method_reduce, &method_evidence,
-                                               &method_mutation, &method_own_scores};
+const struct method method_scores_of_file = {.name = "scores", .score = take_scores_of_file};
 
-culprit_status method_find(const struct method **out, const char *name, unsigned available,
+static const struct method method_metallaxis = {
+    .name = "metallaxis",
+    .needs = NEEDS_FORMULA | NEEDS_KILLS,
+    .score = score_by_metallaxis,
+};
+
+static const struct method method_muse = {
+    .name = "muse",
+    .needs = NEEDS_KILLS,
+    .score = score_by_muse,
+};
+
+static const struct method *const methods[METHODS] = {&method_plain,      &method_reduce,
+                                                      &method_evidence,   &method_mutation,
+                                                      &method_metallaxis, &method_muse};
+
+culprit_status method_find(const struct method **out, struct span name, unsigned available,
                            culprit_error *error)
 {
     SCOPED_BUFFER(choices);
@@ -71,11 +94,12 @@ culprit_status method_find(const struct method **out, const char *name, unsigned
         if (methods[i]->needs & ~available)
             continue;
         *out = methods[i];
-        if (!name || span_is_caseless(span_of(name), methods[i]->name))
+        if (span_is_caseless(name, methods[i]->name))
             return CULPRIT_OK;
         buffer_printf(&choices, "%s%s", choices.size ? "|" : "", methods[i]->name);
     }
-    return fail_argument(error, "`method` takes %s, not '%s'", buffer_text(&choices), name);
+    return fail_argument(error, "`method` takes %s, not '%.*s'", buffer_text(&choices),
+                         SPAN_ARGS(name));
 }
 
 static culprit_status score_by_formula(struct scoring *scoring, const culprit_formula *formula,
@@ -103,6 +127,7 @@ static culprit_status score_groups(struct scoring *scoring, const struct techniq
 {
     const culprit_spectrum *groups = scoring->counts->spectrum->groups;
     const bool is_reordered = scoring->order == &scoring->given.scores;
+    const bool shows_formula = scoring->shown == &scoring->scorer.scores;
     SCOPED_FREE uint32_t *best = allocate(groups->components, sizeof *best);
     SCOPED_FREE double *values = allocate(groups->components, sizeof *values);
     TRY_MEMORY(best && values, error);
@@ -115,7 +140,7 @@ static culprit_status score_groups(struct scoring *scoring, const struct techniq
     culprit_counts_free(TAKE(scoring->group_counts));
     TRY(counts_of_groups(&scoring->group_counts, scoring->counts, best, error));
     scoring->counts = scoring->group_counts;
-    if (technique->formula)
+    if (shows_formula)
         TRY(score_by_formula(scoring, technique->formula, error));
     if (!is_reordered)
         return CULPRIT_OK;

@@ -11,7 +11,10 @@ enum method_need {
     NEEDS_MUTANTS = 1 << 2,      /* which only a collector can try */
     NEEDS_SCORE_FUNCTION = 1 << 3,
     NEEDS_MODEL = 1 << 4, /* and the names, failures and sources that it weighs */
+    NEEDS_KILLS = 1 << 5, /* in the spectrum's supplement */
 };
+
+enum { METHODS = 6 }; /* that can be chosen by name */
 
 struct method {
     const char *name;
@@ -24,10 +27,10 @@ struct method {
 };
 
 extern const struct method method_plain, method_reduce, method_evidence, method_mutation,
-    method_mutants_alone, method_own_scores;
+    method_mutants_alone, method_own_scores, method_scores_of_file;
 
-/* Among those that need no more than is `available`. NULL names the plain one. */
-MUST_CHECK culprit_status method_find(const struct method **out, const char *name,
+/* Among those that need no more than is `available`. */
+MUST_CHECK culprit_status method_find(const struct method **out, struct span name,
                                       unsigned available, culprit_error *error);
 
 /* The view must have a failing test. */

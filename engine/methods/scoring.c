@@ -26,6 +26,13 @@ void scoring_release(struct scoring *scoring)
     feature_table_release(&scoring->features);
 }
 
+culprit_status scoring_set_scores(struct scoring *scoring, const double *values,
+                                  culprit_error *error)
+{
+    scoring->shown = scoring->order = &scoring->given.scores;
+    return given_scores_set(&scoring->given, scoring->counts->spectrum, values, error);
+}
+
 culprit_status scoring_find_places(uint32_t *places, struct scoring *scoring, culprit_error *error)
 {
     SCOPED(culprit_ranking_drop) culprit_ranking *ranking = NULL;

@@ -31,12 +31,15 @@ struct model_choice {
 /* One way to rank: a method, and whichever of these it needs. */
 struct technique {
     const char *name;
+    const char *label; /* tells it from all the others of its study, as in ochiai+reduce */
+    const char *method_name;
     const struct method *method;
     const culprit_formula *formula;
     const struct model_choice *models;
     struct source_reader sources;
     culprit_score_function *score;
     void *score_data;
+    size_t score_file;  /* its position among the scores of a spectrum's supplement */
     size_t tests_named; /* in each note, at most; 0 for no notes */
 };
 
@@ -70,6 +73,10 @@ struct scoring {
 void scoring_release(struct scoring *scoring);
 
 #define SCOPED_SCORING(name) SCOPED(scoring_release) struct scoring name = {0}
+
+/* For a method with scores of its own, one for each component. */
+MUST_CHECK culprit_status scoring_set_scores(struct scoring *scoring, const double *values,
+                                             culprit_error *error);
 
 /* For a method that reorders the formula's ranking. Sets places[c] to the number of different
  * scores in `shown` that are higher than component c's. */

@@ -54,3 +54,9 @@ culprit_tally culprit_counts_tally(const culprit_counts *counts, size_t componen
         return (culprit_tally){0};
     return counts_class_tally(counts, class_of(&counts->classes, component));
 }
+
+void culprit_counts_tallies(culprit_tally *tallies, const culprit_counts *counts)
+{
+    for (size_t c = 0; tallies && counts && c < counts->classes.components; c++)
+        tallies[c] = culprit_counts_tally(counts, c);
+}

@@ -14,20 +14,33 @@ enum metric {
     METRIC_EXAM_WORST,
     METRIC_EXAM_EXPECTED,
     METRIC_RCC,
+    METRIC_FIRST_RANK, /* this and the next two follow the conventions */
+    METRIC_RANK,
+    METRIC_EXAM,
     /* From here on, higher is better. */
     METRIC_AVERAGE_PRECISION,
+    METRIC_AUC,
     METRIC_TOP1,
     METRIC_TOP3,
     METRIC_TOP5,
     METRIC_TOP10,
-    METRICS
+    METRIC_CUTOFFS, /* the first of those that are asked for, such as Top-200 */
+    METRICS = METRIC_CUTOFFS + 13
 };
+
+/* Of all but the cutoffs. */
+extern const char *const metric_names[METRIC_CUTOFFS];
+
+static inline bool higher_is_better(enum metric metric)
+{
+    return metric >= METRIC_AVERAGE_PRECISION;
+}
 
 struct metrics {
     double values[METRICS];
 };
 
-/* The mean over `count` placements. `lines` is what percentages are of. */
-void metrics_of(struct metrics *mean, const struct placement *placements, size_t count,
-                uint64_t lines);
+/* `lines` is what the percentages are of. */
+void metrics_of(struct metrics *out, const struct placement *placement, uint64_t lines);
 void metrics_add(struct metrics *sum, const struct metrics *more);
+void metrics_divide(struct metrics *sum, size_t count);

@@ -83,8 +83,9 @@ static culprit_status expect_positions(const struct fault_best *faults, size_t c
     return CULPRIT_OK;
 }
 
-static culprit_status place_each_fault(struct placement *placement, struct scores *scores,
-                                       enum ranks ranks, culprit_error *error)
+culprit_status find_fault_standings(struct fault_standing *standings,
+                                    const struct placement *placement, struct scores *scores,
+                                    enum ranks ranks, culprit_error *error)
 {
     const struct faults *faults = scores->classes->faults;
     SCOPED_FREE struct fault_best *best = allocate_zeroed(faults->count, sizeof *best);
@@ -101,7 +102,6 @@ static culprit_status place_each_fault(struct placement *placement, struct score
     qsort_r(best, faults->count, sizeof *best, compare_faults, scores);
 
     const size_t present = faults->count - faults->missing;
-    double rank_sum = 0, precision_sum = 0;
     for (size_t first = 0, end = 0; first < present; first = end) {
         size_t total = 0;
         while (end < present && compare_faults(&best[first], &best[end], scores) == 0)
@@ -116,11 +116,30 @@ static culprit_status place_each_fault(struct placement *placement, struct score
         for (size_t j = first; j < end; j++) {
             const double within =
                 MIN(MAX(positions[j - first] * spacing, 1), (double)census.within);
-            const bool is_first_found = j == 0;
-            placement->last = is_first_found ? expected_rank(placement) : tie_start - 1 + within;
-            rank_sum += placement->last;
-            precision_sum += MIN((double)(j + 1) / placement->last, 1);
+            standings[j] = (struct fault_standing){
+                .above = tie_start - 1,
+                .tied = (uint32_t)census.within,
+                .own = best[j].components,
+                .expected = j ? tie_start - 1 + within : expected_rank(placement),
+            };
         }
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status place_each_fault(struct placement *placement, struct scores *scores,
+                                       enum ranks ranks, culprit_error *error)
+{
+    const struct faults *faults = scores->classes->faults;
+    const size_t present = faults->count - faults->missing;
+    SCOPED_FREE struct fault_standing *standings = allocate_zeroed(present, sizeof *standings);
+    TRY_MEMORY(standings, error);
+    TRY(find_fault_standings(standings, placement, scores, ranks, error));
+    double rank_sum = 0, precision_sum = 0;
+    for (size_t j = 0; j < present; j++) {
+        placement->last = standings[j].expected;
+        rank_sum += placement->last;
+        precision_sum += MIN((double)(j + 1) / placement->last, 1);
     }
     placement->mean = rank_sum / (double)present;
     placement->average_precision = precision_sum / faults->count;

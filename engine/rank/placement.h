@@ -29,6 +29,18 @@ enum ranks {
 MUST_CHECK culprit_status place_faults(struct placement *out, struct scores *scores,
                                        enum ranks ranks, culprit_error *error);
 
+/* Where one fault is: by its best components, of which it has `own` in their tie. */
+struct fault_standing {
+    uint32_t above, tied, own;
+    double expected; /* the rank at which as many faults as this one's position have been found */
+};
+
+/* For the faults that are in the spectrum, the best first. The placement is from place_faults(). */
+MUST_CHECK culprit_status find_fault_standings(struct fault_standing *standings,
+                                               const struct placement *placement,
+                                               struct scores *scores, enum ranks ranks,
+                                               culprit_error *error);
+
 static inline double expected_rank(const struct placement *placement)
 {
     return placement->above + (placement->tied + 1.0) / (placement->faulty + 1.0);

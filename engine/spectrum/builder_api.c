@@ -1,4 +1,5 @@
 /* The builder's public face: it checks each argument and copies it in. */
+#include "engine/runtime/parallel.h"
 #include "engine/spectrum/builder.h"
 #include "engine/spectrum/limits.h"
 
@@ -55,19 +56,24 @@ culprit_status culprit_builder_add_component(culprit_builder *builder, const cha
     return builder_add_location(builder, where, error);
 }
 
+static culprit_status name_test(culprit_spectrum *spectrum, size_t test, const char *name,
+                                culprit_error *error)
+{
+    TRY(check_lengths(name, NULL, error));
+    if (names_count(&spectrum->test_names) != (name ? test : 0) || (name && !*name))
+        return fail_argument(error, "test %zu: name all tests or none", test + 1);
+    return name ? add_checked_name(&spectrum->test_names, span_of(name), error) : CULPRIT_OK;
+}
+
 culprit_status culprit_builder_add_test(culprit_builder *builder, const char *name,
                                         const uint8_t *coverage, bool failed, culprit_error *error)
 {
     TRY_GIVEN(builder, error);
     TRY(check_unspent(builder, error));
-    TRY(check_lengths(name, NULL, error));
     culprit_spectrum *spectrum = builder_spectrum(builder);
     if (spectrum->components)
         TRY_GIVEN(coverage, error);
-    if (names_count(&spectrum->test_names) != (name ? spectrum->tests : 0) || (name && !*name))
-        return fail_argument(error, "test %u: name all tests or none", spectrum->tests + 1);
-    if (name)
-        TRY(add_checked_name(&spectrum->test_names, span_of(name), error));
+    TRY(name_test(spectrum, spectrum->tests, name, error));
 
     struct draft *draft;
     size_t count;
@@ -80,6 +86,62 @@ culprit_status culprit_builder_add_test(culprit_builder *builder, const char *na
     }
     draft_seal(builder, draft, failed);
     return builder_commit(builder, 1, error);
+}
+
+struct packing {
+    culprit_builder *builder;
+    struct draft *drafts;
+    size_t count;
+    const uint8_t *cells;
+    const bool *failed;
+};
+
+enum { ROWS_PER_TASK = 16 };
+
+static culprit_status pack_rows(void *data, size_t task, unsigned worker, culprit_error *error)
+{
+    (void)worker, (void)error;
+    const struct packing *job = data;
+    const culprit_spectrum *spectrum = builder_spectrum(job->builder);
+    for (size_t i = task * ROWS_PER_TASK; i < MIN((task + 1) * ROWS_PER_TASK, job->count); i++) {
+        spectrum->context->kernel->pack_cells(job->cells + i * spectrum->components,
+                                              spectrum->components, job->drafts[i].bits);
+        draft_seal(job->builder, &job->drafts[i], job->failed[i]);
+    }
+    return CULPRIT_OK;
+}
+
+culprit_status culprit_builder_add_tests(culprit_builder *builder, const char *const *names,
+                                         const uint8_t *cells, const bool *failed, size_t count,
+                                         culprit_error *error)
+{
+    TRY_GIVEN(builder, error);
+    TRY_GIVEN(cells, error);
+    TRY_GIVEN(failed, error);
+    TRY(check_unspent(builder, error));
+    culprit_spectrum *spectrum = builder_spectrum(builder);
+    /* All names are checked before any is kept, so that a refusal leaves the builder as it was. */
+    for (size_t i = 0; names && i < count; i++) {
+        TRY(check_lengths(names[i], NULL, error));
+        if (!span_of(names[i]).size)
+            return fail_argument(error, "test %zu: name all tests or none",
+                                 spectrum->tests + i + 1);
+    }
+    for (size_t i = 0; i < count; i++)
+        TRY(name_test(spectrum, spectrum->tests + i, names ? names[i] : NULL, error));
+
+    context_expect_cells(spectrum->context, (uint64_t)count * spectrum->components);
+    for (size_t first = 0; first < count;) {
+        struct packing job = {.builder = builder,
+                              .cells = cells + first * spectrum->components,
+                              .failed = failed + first};
+        TRY(builder_lend(builder, count - first, &job.drafts, &job.count, error));
+        TRY(parallel_run(spectrum->context, divide_up(job.count, ROWS_PER_TASK), pack_rows, &job,
+                         error));
+        TRY(builder_commit(builder, job.count, error));
+        first += job.count;
+    }
+    return CULPRIT_OK;
 }
 
 culprit_status culprit_builder_add_fault(culprit_builder *builder, size_t component,

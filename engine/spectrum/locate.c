@@ -43,7 +43,7 @@ static struct span java_file(struct span package, struct span class_name, struct
     return span_of(buffer_text(spare));
 }
 
-static struct source_location locate_by_name(struct span name, struct buffer *spare)
+struct source_location locate_by_name(struct span name, struct buffer *spare)
 {
     struct source_location where = {span_of(""), span_of(""), 0};
     const bool has_line = take_line(&name, '#', &where.line) || take_line(&name, ':', &where.line);

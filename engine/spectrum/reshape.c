@@ -122,9 +122,9 @@ static culprit_status map_by_level(struct mapping *mapping, const culprit_spectr
     if (!any_placed)
         return fail_input(
             error,
-            "version %s: the coverage does not say which %s a component is in; choose "
-            "another `level`, or put a file 'source_locations' beside it (coverage.py says it only "
-            "in its JSON)",
+            "version %s: the coverage does not say which %s a component is in; give "
+            "`source_root`, choose another `level`, or put a file 'source_locations' beside it "
+            "(coverage.py says it only in its JSON)",
             spectrum->name, level == CRITERION_FUNCTION ? "function" : "file");
     mapping->count = (uint32_t)names_count(&groups.names);
     mapping->names = groups.names;
@@ -180,9 +180,11 @@ static culprit_status copy_description(culprit_spectrum *to, const culprit_spect
         char spare[SPARE_NAME_BYTES];
         const uint32_t component = from->faults.components.items[i];
         const bool inside = component != NO_INDEX;
-        TRY(faults_add(&to->faults, inside ? mapping->targets[component] : NO_INDEX,
-                       inside ? spectrum_component_label(from, component, spare)
-                              : names_span(&from->faults.names, i),
+        const uint32_t target = inside ? mapping->targets[component] : NO_INDEX;
+        const struct span name = names_span(&from->faults.names, i);
+        const bool keeps_name = !inside || (target != NO_INDEX && name.size);
+        TRY(faults_add(&to->faults, target,
+                       keeps_name ? name : spectrum_component_label(from, component, spare),
                        names_span(&from->faults.ids, i), error));
     }
     return faults_index(&to->faults, error);

@@ -14,14 +14,11 @@ culprit_spectrum *spectrum_new(culprit_context *context, const char *name)
     return spectrum->name ? TAKE(spectrum) : NULL;
 }
 
-void culprit_spectrum_free(culprit_spectrum *spectrum)
+/* What a loan shares. */
+static void release_coverage(culprit_spectrum *spectrum)
 {
-    if (!spectrum)
-        return;
     if (spectrum->source)
         spectrum->source->free(spectrum->source);
-    culprit_spectrum_free(spectrum->groups);
-    free(spectrum->group_of);
     free(spectrum->name);
     free(spectrum->program);
     free(spectrum->criterion);
@@ -31,12 +28,23 @@ void culprit_spectrum_free(culprit_spectrum *spectrum)
     free(spectrum->row_hashes);
     free(spectrum->row_places);
     free(spectrum->edits.items);
-    free(spectrum->locations.items);
     names_release(&spectrum->test_names);
     names_release(&spectrum->component_names);
+}
+
+void culprit_spectrum_free(culprit_spectrum *spectrum)
+{
+    if (!spectrum)
+        return;
+    if (!spectrum->is_loan)
+        release_coverage(spectrum);
+    culprit_spectrum_free(spectrum->groups);
+    free(spectrum->group_of);
+    free(spectrum->locations.items);
     names_release(&spectrum->location_names);
     names_release(&spectrum->failures);
     measurements_release(&spectrum->measurements);
+    supplement_release(&spectrum->supplement);
     names_release(&spectrum->warnings);
     faults_release(&spectrum->faults);
     free(spectrum);
@@ -86,8 +94,11 @@ static struct span name_or_number(const struct names *names, size_t index, char 
 {
     if (names_count(names))
         return names_span(names, index);
-    snprintf(spare, SPARE_NAME_BYTES, "%u", (unsigned)index + 1);
-    return span_of(spare);
+    char *start = spare + SPARE_NAME_BYTES - 1;
+    *start = '\0';
+    for (uint32_t number = (uint32_t)index + 1; number; number /= 10)
+        *--start = (char)('0' + number % 10);
+    return span_of(start);
 }
 
 struct span spectrum_component_label(const culprit_spectrum *spectrum, size_t component,
@@ -157,4 +168,16 @@ void faults_release(struct faults *faults)
     names_release(&faults->names);
     names_release(&faults->ids);
     *faults = (struct faults){0};
+}
+
+culprit_status faults_split_by_line(struct faults *faults, culprit_error *error)
+{
+    names_clear(&faults->ids);
+    for (size_t i = 0; i < faults->components.count; i++) {
+        const struct span name = names_span(&faults->names, i);
+        TRY_MEMORY(name.size ? names_add(&faults->ids, name)
+                             : names_add_printf(&faults->ids, "%u", faults->components.items[i]),
+                   error);
+    }
+    return faults_index(faults, error);
 }

@@ -5,6 +5,7 @@
 #include "engine/spectrum/cell_edits.h"
 #include "engine/spectrum/measurements.h"
 #include "engine/spectrum/row_hash.h"
+#include "engine/spectrum/supplement.h"
 #include "engine/spectrum/tile.h"
 
 #define NO_INDEX UINT32_MAX
@@ -18,7 +19,8 @@ struct fault_place {
     uint32_t component, fault;
 };
 
-/* The known faults as they were given, one entry for each place, and an index made from that. */
+/* The known faults as they were given, one entry for each place, and an index made from that. A
+ * place that stands in for a faulty line, as for one that was omitted, has that line's name. */
 struct faults {
     VECTOR(uint32_t) components; /* NO_INDEX outside the spectrum */
     struct names names, ids;
@@ -61,6 +63,7 @@ struct culprit_spectrum {
     struct faults faults;
     struct names failures; /* in pairs: a test's name, and then its message and stack */
     struct measurements measurements;
+    struct supplement supplement;
     struct names warnings;
     size_t unstored_warnings; /* the last of those, which engine/spectrum/warnings.h added */
 
@@ -68,6 +71,8 @@ struct culprit_spectrum {
     culprit_spectrum *groups;
     uint32_t *group_of;
     bool has_groups_for_components; /* functions or files, each located at its first line */
+
+    bool is_loan; /* see loan.h */
 
     struct zoom_figures zoom; /* zeros, unless it is the report of a replay */
 };
@@ -106,6 +111,9 @@ struct source_location {
     uint32_t line;
 };
 
+/* From a name such as a.c:7 or shop.Cart#7. It may build the result in `spare`. */
+struct source_location locate_by_name(struct span name, struct buffer *spare);
+
 /* Without a stored location this reads the name, and may build the result in `spare`. */
 struct source_location spectrum_locate(const culprit_spectrum *spectrum, size_t component,
                                        struct buffer *spare);
@@ -115,6 +123,9 @@ MUST_CHECK culprit_status faults_add(struct faults *faults, uint32_t component, 
 
 /* Brings the index up to date with the entries. */
 MUST_CHECK culprit_status faults_index(struct faults *faults, culprit_error *error);
+
+/* Makes a fault of each name that the entries have. */
+MUST_CHECK culprit_status faults_split_by_line(struct faults *faults, culprit_error *error);
 void faults_release(struct faults *faults);
 
 /* Zooming leaves out columns, so which of its tests are distinct means nothing. */

@@ -49,3 +49,14 @@ struct t_test {
 
 /* Student's test of whether paired differences have a mean of 0. */
 struct t_test paired_t_test(const double *differences, size_t count);
+
+struct friedman_test {
+    double chi_squared, p;      /* NaN if every version ties all the series */
+    double critical_difference; /* of mean ranks, by Nemenyi's test at 0.05 */
+};
+
+/* Friedman's test of whether several paired series differ. In each of the `count` positions the
+ * lowest value has rank 1, and equal values share their mean rank. */
+MUST_CHECK culprit_status friedman(struct friedman_test *out, double *mean_ranks,
+                                   const double *const *series, size_t series_count, size_t count,
+                                   culprit_error *error);

@@ -53,11 +53,16 @@ typedef struct culprit_input {
     culprit_list include, exclude; /* globs for a component's name or file */
     culprit_list include_tests, exclude_tests;
 
-    /* "line", "function" or "file"; and "best" or "merge". Only rank, eval and compare can score a
-     * function by its best line, and not by "reduce". All else needs "merge". */
+    /* "line", "function" or "file"; and "best" or "merge". Only rank, eval, compare and report can
+     * score a function by its best line, and not by "reduce". All else needs "merge". */
     const char *level, *aggregate;
 
     uint32_t shard, shards; /* take only this share, from 1, of so many */
+
+    const char *fault_unit; /* "bug", or "line" to make a fault of each faulty line */
+
+    /* Versions in memory, besides the paths, and then a NULL. They must outlive what reads them. */
+    const culprit_spectrum *const *spectra;
 } culprit_input;
 
 #define CULPRIT_INPUT_INIT CULPRIT_INIT(culprit_input)
@@ -74,14 +79,20 @@ typedef struct culprit_techniques {
     size_t size;
     culprit_list formula;      /* each a list with commas: names, "all" or name=expression */
     culprit_list formula_file; /* with a name=expression on each line */
-    const char *method;        /* "plain", "reduce" or "evidence" */
-    const char *model;         /* for "evidence": a file from culprit_study_learn() */
+    /* "plain", "reduce", "evidence", "metallaxis" or "muse". Eval and compare take several, with
+     * commas between. */
+    const char *method;
+    const char *model; /* for "evidence": a file from culprit_study_learn() */
 
     /* Scores of your own, which follow the formulas and appear under this name as one of them.
      * They take the place of the default formulas. */
     const char *score_name;
     culprit_score_function *score;
     void *score_data;
+
+    /* In these paths, {version} stands for each version's name. */
+    culprit_list scores; /* each NAME=FILE: scores like those, but from a file */
+    const char *kills;   /* for "metallaxis" and "muse" */
 } culprit_techniques;
 
 #define CULPRIT_TECHNIQUES_INIT CULPRIT_INIT(culprit_techniques)
@@ -98,6 +109,7 @@ typedef struct culprit_rank_options {
     const culprit_techniques *techniques; /* Ochiai by default */
     bool distinct;
     uint64_t top; /* by default all, or 20 for a "table" or "sarif" */
+    bool wide;    /* a row for each component, and a column for each score and kind of evidence */
 } culprit_rank_options;
 
 #define CULPRIT_RANK_OPTIONS_INIT CULPRIT_INIT(culprit_rank_options)
@@ -135,9 +147,18 @@ typedef struct culprit_eval_options {
     const culprit_cluster *cluster;
     bool cross_validate; /* "evidence" ranks each program by a model fitted to the others */
 
+    const char *by;      /* "program" */
+    const char *ties;    /* "expected", "best", "worst" or "middle" */
+    const char *fault;   /* "first", "median" or "last" */
+    const char *missing; /* "skip" or "middle" */
+    /* Each KIND=FILE, for "exam", "programs", "distinct", "significance" or "ranks". A file ends in
+     * .svg or .pdf. */
+    culprit_list plot;
+
     /* Only for eval. */
     bool per_version;
-    const char *by;       /* "program" */
+    const char *top_n, *precision_at, *recall_at; /* numbers, with commas between */
+    const char *pivot;                            /* a metric */
     const char *strategy; /* "sfl", or "dcc" to replay dynamic code coverage with the next four */
     const char *first_level, *last_level;
     double min_score, percentile;
@@ -145,6 +166,7 @@ typedef struct culprit_eval_options {
     /* Only for compare. */
     const char *baseline;
     const char *metric; /* "expected_rank" by default */
+    bool friedman;
 } culprit_eval_options;
 
 #define CULPRIT_EVAL_OPTIONS_INIT CULPRIT_INIT(culprit_eval_options)
@@ -184,6 +206,8 @@ typedef struct culprit_suites_options {
      * "keep" if there are no faults. So is "all", after which the next three follow as text. */
     const char *table;
     const char *report; /* a page to write too */
+    /* Each KIND=FILE, for "fde", "te", "pi", "coverage", "faults" or "detection". */
+    culprit_list plot;
 } culprit_suites_options;
 
 #define CULPRIT_SUITES_OPTIONS_INIT CULPRIT_INIT(culprit_suites_options)
@@ -196,7 +220,7 @@ CULPRIT_API CULPRIT_CHECK culprit_status culprit_study_suites(
 
 typedef struct culprit_report_options {
     size_t size;
-    const culprit_techniques *techniques; /* formulas only */
+    const culprit_techniques *techniques;
     bool distinct;
     const char *denominator;
 } culprit_report_options;

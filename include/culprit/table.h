@@ -55,10 +55,12 @@ typedef struct culprit_output {
      * the call. Return false to cancel. */
     bool (*on_rows)(void *data, const culprit_table *rows);
     void *data;
+
+    const char *columns; /* for the text: the names of those to write, with commas between */
 } culprit_output;
 
 /* clang-format off */
-#define CULPRIT_OUTPUT_INIT {sizeof(culprit_output), NULL, NULL, 0, false, NULL, NULL}
+#define CULPRIT_OUTPUT_INIT {sizeof(culprit_output), NULL, NULL, 0, false, NULL, NULL, NULL}
 /* clang-format on */
 
 /* ---- Tables that need no study ---- */

@@ -9,7 +9,8 @@
 
 struct entry {
     const char *name;
-    const struct origin *origin; /* or else: */
+    const culprit_spectrum *lent; /* or else: */
+    const struct origin *origin;  /* or else: */
     const struct store *store;
     size_t index;
 
@@ -19,6 +20,8 @@ struct entry {
 
 static inline const char *entry_path(const struct entry *entry)
 {
+    if (entry->lent)
+        return "the spectra in memory";
     return entry->store ? store_name(entry->store) : entry->origin->file->path;
 }
 
@@ -33,6 +36,7 @@ struct culprit_corpus {
     const struct file *passed_over; /* the store at options.output_path, if a folder held it */
     struct names stored_names;
     VECTOR(struct entry) entries;
+    struct corpus_identity identity;
     void *owned;
     void (*release_owned)(void *owned);
 };

@@ -7,6 +7,8 @@
 #include "io/read/formats/table.h"
 #include "io/read/formats/verdict_table.h"
 
+#include <xxhash.h>
+
 /* A folder with a file for each bug must have one for some version, and should for all. */
 static culprit_status
 check_bugs_are_known(const culprit_corpus *corpus, const char *path, const char *wanted,
@@ -97,9 +99,19 @@ culprit_status corpus_open(culprit_corpus **out, culprit_context *context, const
     TRY(check_options_apply(corpus, error));
     TRY(corpus_select(corpus, error));
     TRY(open_bug_folders(corpus, error));
+    corpus->identity.versions = corpus->entries.count;
+    for (size_t i = 0; i < corpus->entries.count; i++) {
+        const char *name = corpus->entries.items[i].name;
+        corpus->identity.hash = XXH32(name, strlen(name), corpus->identity.hash);
+    }
     corpus_keep_shard(corpus);
     *out = TAKE(corpus);
     return CULPRIT_OK;
+}
+
+struct corpus_identity corpus_identity(const culprit_corpus *corpus)
+{
+    return corpus->identity;
 }
 
 culprit_status culprit_corpus_open(culprit_corpus **out, culprit_context *context,
@@ -151,6 +163,8 @@ culprit_status corpus_find_near(const struct file **out, culprit_corpus *corpus,
 {
     const struct entry *entry = &corpus->entries.items[index];
     *out = NULL;
+    if (entry->lent)
+        return CULPRIT_OK;
     if (!entry->store) {
         const struct folder *own = entry->origin->folder;
         *out = folder_find(own, stem);

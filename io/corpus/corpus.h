@@ -16,6 +16,8 @@ DEFINE_DROP(culprit_corpus, culprit_corpus)
 /* Has the corpus release something when it is freed, such as what its options point to. */
 void corpus_adopt(culprit_corpus *corpus, void *owned, void (*release)(void *owned));
 
+struct corpus_identity corpus_identity(const culprit_corpus *corpus);
+
 /* NULL unless the version is in a store. */
 const struct store *corpus_store_of(const culprit_corpus *corpus, size_t index);
 

@@ -17,7 +17,14 @@ static inline bool shard_has(struct shard shard, uint64_t cost_before, uint64_t 
     return !shard.count || MIN((uint32_t)(middle * shard.count), shard.count - 1) == shard.index;
 }
 
+/* The versions that were chosen, before any went to other shards. */
+struct corpus_identity {
+    size_t versions;
+    uint32_t hash; /* of their names */
+};
+
 struct corpus_options {
+    const culprit_spectrum *const *spectra; /* inputs besides the paths, ended by NULL; or NULL */
     struct shard shard;
     const char *const *patterns; /* globs that pick versions; with none, all are taken */
     size_t pattern_count;
@@ -27,7 +34,13 @@ struct corpus_options {
     enum fail_value fail_value;
     const char *truth_path;    /* a folder of Defects4J ground truth, or NULL */
     const char *failures_path; /* a folder of failures' messages, or NULL */
+    bool has_fault_for_each_line;
+    const char *source_root; /* in which functions and statements are found; or NULL */
     struct reshaping reshaping;
+    /* Fills in a version's supplement, on any thread. May be NULL. */
+    culprit_status (*supplement)(const void *files, culprit_spectrum *spectrum,
+                                 culprit_error *error);
+    const void *supplement_files;
     const char *output_path; /* passed over in folders, since it is about to be replaced */
 
     /* With keep_going, an input or version that cannot be read goes to on_skip instead of failing.

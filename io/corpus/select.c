@@ -98,6 +98,15 @@ static culprit_status select_versions(culprit_corpus *corpus, culprit_error *err
         if (is_selected(options, origin->name, matched))
             TRY(add_entry(corpus, entry, error));
     }
+    for (const culprit_spectrum *const *lent = options->spectra; lent && *lent; lent++) {
+        const struct entry entry = {.name = (*lent)->name,
+                                    .lent = *lent,
+                                    .cost = spectrum_cells(*lent) / 8,
+                                    .cells = spectrum_cells(*lent),
+                                    .components = (*lent)->components};
+        if (is_selected(options, entry.name, matched))
+            TRY(add_entry(corpus, entry, error));
+    }
     for (size_t i = 0; i < options->pattern_count; i++) {
         if (matched[i])
             continue;
@@ -116,10 +125,18 @@ static int compare_entries(const void *a, const void *b)
     return compare_naturally(((const struct entry *)a)->name, ((const struct entry *)b)->name);
 }
 
+static const char *way_to_rename(const struct entry *a, const struct entry *b)
+{
+    if (a->lent || b->lent)
+        return "give the spectrum another name";
+    return a->store || b->store ? "export the store to rename its versions"
+                                : "give their common parent folder as the input";
+}
+
 static culprit_status sort_versions(culprit_corpus *corpus, culprit_error *error)
 {
     struct entry *entries = corpus->entries.items;
-    if (corpus->stores.count == 1 && !corpus->origins.count)
+    if (corpus->stores.count == 1 && !corpus->origins.count && !corpus->options.spectra)
         return CULPRIT_OK;
     sort_array(entries, corpus->entries.count, sizeof *entries, compare_entries);
     for (size_t i = 1; i < corpus->entries.count; i++)
@@ -127,9 +144,7 @@ static culprit_status sort_versions(culprit_corpus *corpus, culprit_error *error
             return fail_input(error,
                               "two versions are called %s, in %s and %s; leave one out, or %s",
                               entries[i].name, entry_path(&entries[i - 1]), entry_path(&entries[i]),
-                              entries[i].store || entries[i - 1].store
-                                  ? "export the store to rename its versions"
-                                  : "give their common parent folder as the input");
+                              way_to_rename(&entries[i - 1], &entries[i]));
     return CULPRIT_OK;
 }
 

@@ -157,7 +157,7 @@ static bool needs_all_threads(const struct window *window, const struct entry *e
 {
     const culprit_context *context = window->corpus->context;
     const uint64_t threads = context->threads;
-    const bool is_divisible = entry->store || entry->origin->is_divisible;
+    const bool is_divisible = !entry->origin || entry->origin->is_divisible;
     const bool is_large =
         entry->cost > window->cost / (2 * threads) && entry->cost * (threads - 1) > small_cost;
     return window->count == 1 ||

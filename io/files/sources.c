@@ -1,6 +1,7 @@
 #include "io/files/sources.h"
 
 #include "base/paths.h"
+#include "io/version_name.h"
 
 static bool read_below(struct source_file *file, const char *root, const char *name)
 {
@@ -74,4 +75,13 @@ void sources_release(struct sources *sources)
     free(sources->files.items);
     free(sources->root);
     name_set_release(&sources->names);
+}
+
+culprit_status sources_open(struct sources *sources, const char *root, const char *version,
+                            culprit_error *error)
+{
+    SCOPED_FREE char *path = NULL;
+    TRY(path_for_version(&path, root, version, error));
+    TRY_MEMORY(sources->root = absolute_path(path), error);
+    return CULPRIT_OK;
 }

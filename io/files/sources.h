@@ -20,6 +20,10 @@ struct sources {
     size_t bytes;
 };
 
+/* Sets the root, in which {version} stands for the name. */
+MUST_CHECK culprit_status sources_open(struct sources *sources, const char *root,
+                                       const char *version, culprit_error *error);
+
 /* Reads a file at its first mention. Returns its number; NAME_NOT_FOUND if memory ran out. */
 MUST_CHECK uint32_t sources_add(struct sources *sources, struct span name);
 

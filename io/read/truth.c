@@ -131,7 +131,36 @@ static bool take_place(struct span text, struct span *place)
     return path.size && span_to_number(digits, &line) && !memchr(path.data, '\0', path.size);
 }
 
-static culprit_status read_places(struct name_set *places, culprit_context *context,
+struct stand_in {
+    uint32_t place, line;
+};
+
+/* A bug's lines, and the places that may stand for each. A line stands for itself. */
+struct bug_places {
+    struct name_set names;
+    size_t buggy_lines; /* they are the first of the names */
+    VECTOR(struct stand_in) stand_ins;
+};
+
+static void bug_places_release(struct bug_places *places)
+{
+    name_set_release(&places->names);
+    free(places->stand_ins.items);
+}
+
+static culprit_status add_place(struct bug_places *places, struct span place, struct span line,
+                                culprit_error *error)
+{
+    const size_t known = names_count(&places->names.names);
+    struct stand_in stand_in = {.place = name_set_add(&places->names, place)};
+    stand_in.line = name_set_add(&places->names, line);
+    TRY_MEMORY(stand_in.place != NAME_NOT_FOUND && stand_in.line != NAME_NOT_FOUND, error);
+    if (stand_in.place >= known || stand_in.place != stand_in.line)
+        TRY_MEMORY(vector_push(&places->stand_ins, stand_in), error);
+    return CULPRIT_OK;
+}
+
+static culprit_status read_places(struct bug_places *places, culprit_context *context,
                                   const struct file *file, bool are_candidates,
                                   culprit_error *error)
 {
@@ -146,14 +175,17 @@ static culprit_status read_places(struct name_set *places, culprit_context *cont
         const bool may_be_source = after_carriage_return && !are_candidates;
         after_carriage_return = stream->line_ended_in_lone_cr;
         line = span_trim(line);
-        const bool is_place = (!are_candidates || span_split(line, ',', NULL, &line)) &&
+        struct span owner = line;
+        const bool is_place = (!are_candidates || span_split(line, ',', &owner, &line)) &&
                               take_place(span_trim(line), &place);
         if (!is_place && line.size && !may_be_source)
             return fail_line(stream, error, "expected %s",
                              are_candidates ? "path#line,path#line" : "path#line#source");
-        if (names_count(&places->names) == FAULT_PLACES_MAX)
+        if (places->stand_ins.count == FAULT_PLACES_MAX)
             return fail_line(stream, error, "more than the limit of %u lines", FAULT_PLACES_MAX);
-        TRY_MEMORY(!is_place || name_set_add(places, place) != NAME_NOT_FOUND, error);
+        if (is_place)
+            TRY(add_place(places, place, take_place(span_trim(owner), &owner) ? owner : place,
+                          error));
     }
 }
 
@@ -172,12 +204,13 @@ culprit_status truth_apply(const struct truth *truth, culprit_spectrum *spectrum
     const struct bug *bug = find_version(truth, spectrum->name);
     if (!bug)
         return CULPRIT_OK;
-    SCOPED_NAME_SET(places);
+    SCOPED(bug_places_release) struct bug_places places = {0};
+    const struct names *names = &places.names.names;
     TRY(read_places(&places, spectrum->context, bug->lines, false, error));
-    const size_t buggy_lines = names_count(&places.names);
+    places.buggy_lines = names_count(names);
     if (bug->candidates)
         TRY(read_places(&places, spectrum->context, bug->candidates, true, error));
-    SCOPED_FREE bool *found = allocate_zeroed(names_count(&places.names), sizeof *found);
+    SCOPED_FREE bool *found = allocate_zeroed(names_count(names), sizeof *found);
     TRY_MEMORY(found, error);
 
     SCOPED_BUFFER(spare);
@@ -187,18 +220,20 @@ culprit_status truth_apply(const struct truth *truth, culprit_spectrum *spectrum
         const struct source_location where = spectrum_locate(spectrum, c, &spare);
         source_path_resolve(&place, span_of(""), where.file);
         buffer_printf(&place, "#%u", where.line);
-        const uint32_t number = find_place(&places, span_of(buffer_text(&place)));
+        const uint32_t number = find_place(&places.names, span_of(buffer_text(&place)));
         TRY_MEMORY(!place.failed && !spare.failed, error);
         if (number == NAME_NOT_FOUND)
             continue;
         found[number] = true;
-        TRY(faults_add(&spectrum->faults, c, names_span(&places.names, number), span_of(""),
-                       error));
+        for (size_t i = 0; i < places.stand_ins.count; i++)
+            if (places.stand_ins.items[i].place == number)
+                TRY(faults_add(&spectrum->faults, c,
+                               names_span(names, places.stand_ins.items[i].line), span_of(""),
+                               error));
     }
-    for (size_t i = 0; i < buggy_lines; i++)
+    for (size_t i = 0; i < places.buggy_lines; i++)
         if (!found[i])
-            TRY(faults_add(&spectrum->faults, NO_INDEX, names_span(&places.names, i), span_of(""),
-                           error));
+            TRY(faults_add(&spectrum->faults, NO_INDEX, names_span(names, i), span_of(""), error));
     if (bug->source_lines)
         spectrum->source_lines = bug->source_lines;
     return faults_index(&spectrum->faults, error);

@@ -122,7 +122,7 @@ static void put_contests(struct buffer *data, const culprit_table *contests)
     json_close(data, ']');
 }
 
-/* The data that web/corpus.js shows. */
+/* The data that web/study/corpus.js shows. */
 culprit_status write_corpus_page(const char *path, const struct corpus_report *report,
                                  culprit_error *error)
 {
@@ -130,6 +130,7 @@ culprit_status write_corpus_page(const char *path, const struct corpus_report *r
     json_open(&data, NULL, '{');
     json_count(&data, "dedups", report->dedups);
     json_count(&data, "dedup", report->starts_distinct);
+    page_text(&data, "settings", span_of(report->settings));
     put_summary(&data, report);
     put_versions(&data, report);
     json_open(&data, "contests", '[');

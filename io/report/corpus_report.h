@@ -8,6 +8,7 @@
 struct corpus_report {
     size_t dedups;        /* 1: all tests; 2: distinct ones too */
     bool starts_distinct; /* on a page */
+    const char *settings; /* for its captions */
 
     /* As eval has it: a row for each formula under each deduplication. */
     culprit_table *summary;

@@ -15,11 +15,21 @@
 EMBED(page, "page.html");
 EMBED(style, "style.css");
 EMBED(widgets, "widgets.js");
-EMBED(charts, "charts.js");
-EMBED(matrix, "matrix.js");
-EMBED(version, "version.js");
-EMBED(corpus, "corpus.js");
-EMBED(criteria, "criteria.js");
+EMBED(address, "address.js");
+EMBED(table, "study/table.js");
+EMBED(charts, "study/charts.js");
+EMBED(sections, "study/sections.js");
+EMBED(corpus, "study/corpus.js");
+EMBED(criteria, "study/criteria.js");
+EMBED(matrix, "version/matrix.js");
+EMBED(ranking, "version/ranking.js");
+EMBED(list, "version/list.js");
+EMBED(syntax, "version/syntax.js");
+EMBED(rows, "version/rows.js");
+EMBED(findings, "version/findings.js");
+EMBED(overview, "version/overview.js");
+EMBED(panes, "version/panes.js");
+EMBED(version, "version/version.js");
 
 /* Copies the template as far as a marker, and drops that. */
 static void copy_until(struct buffer *out, const char **template, const char *marker)
@@ -32,9 +42,12 @@ static void copy_until(struct buffer *out, const char **template, const char *ma
 culprit_status page_write(const char *path, enum page_kind kind, struct buffer *data,
                           culprit_error *error)
 {
-    const char *const scripts[][2] = {[PAGE_VERSION] = {web_matrix, web_version},
-                                      [PAGE_CORPUS] = {web_charts, web_corpus},
-                                      [PAGE_CRITERIA] = {web_charts, web_criteria}};
+    const char *const *const scripts[] = {
+        [PAGE_VERSION] = (const char *[]){web_matrix, web_ranking, web_list, web_syntax, web_rows,
+                                          web_findings, web_overview, web_panes, web_version, NULL},
+        [PAGE_CORPUS] = (const char *[]){web_table, web_charts, web_sections, web_corpus, NULL},
+        [PAGE_CRITERIA] = (const char *[]){web_table, web_charts, web_sections, web_criteria, NULL},
+    };
     TRY_MEMORY(!data->failed, error);
     SCOPED_BUFFER(out);
     const char *template = web_page;
@@ -49,7 +62,10 @@ culprit_status page_write(const char *path, enum page_kind kind, struct buffer *
     }
     buffer_append(&out, rest.data, rest.size);
     copy_until(&out, &template, "/* scripts */");
-    buffer_printf(&out, "%s\n%s\n%s%s", web_widgets, scripts[kind][0], scripts[kind][1], template);
+    buffer_printf(&out, "%s\n%s", web_widgets, web_address);
+    for (const char *const *script = scripts[kind]; *script; script++)
+        buffer_printf(&out, "\n%s", *script);
+    buffer_append_text(&out, template);
     return publish_text(path, &out, error);
 }
 

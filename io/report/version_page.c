@@ -1,9 +1,9 @@
-/* The data that web/version.js shows. Every score and rank is worked out here. */
+/* The data that web/version/ shows. Every score and rank is worked out here. */
 #include "io/report/diagnosis.h"
 #include "io/report/page.h"
 #include "io/report/page_matrix.h"
 
-enum { PAGE_ITEMS_MAX = 2000000 };
+enum { PAGE_ITEMS_MAX = 2000000, NOTES_SHOWN_MAX = 1000 };
 
 static void put_components(struct buffer *data, const struct diagnosis *diagnosis)
 {
@@ -29,7 +29,6 @@ static void put_components(struct buffer *data, const struct diagnosis *diagnosi
 
 static void put_files(struct buffer *data, const struct sources *sources)
 {
-    json_open(data, "files", '[');
     for (size_t i = 0; i < sources->files.count; i++) {
         const struct source_file *file = &sources->files.items[i];
         json_open(data, NULL, '{');
@@ -39,6 +38,50 @@ static void put_files(struct buffer *data, const struct sources *sources)
             page_text(data, NULL, source_file_line(file, line));
         json_close(data, ']');
         json_close(data, '}');
+    }
+}
+
+/* Each line is its text, and then perhaps the file and the line that it names. */
+static void put_failures(struct buffer *data, const struct diagnosis *diagnosis)
+{
+    const struct names *failures = &diagnosis->spectrum->failures;
+    json_open(data, "failures", '[');
+    for (size_t i = 0; i + 1 < MIN(names_count(failures), 2 * FAILURES_SHOWN_MAX); i += 2) {
+        json_open(data, NULL, '{');
+        page_text(data, "name", names_span(failures, i));
+        json_open(data, "lines", '[');
+        for (struct span rest = names_span(failures, i + 1); rest.size;) {
+            const struct span text = span_next_field(&rest, '\n');
+            const struct spot frame = find_frame(diagnosis, text);
+            json_open(data, NULL, '[');
+            page_text(data, NULL, text);
+            if (frame.file != NO_INDEX) {
+                page_number(data, NULL, frame.file);
+                page_number(data, NULL, frame.line);
+            }
+            json_close(data, ']');
+        }
+        json_close(data, ']');
+        json_close(data, '}');
+    }
+    json_close(data, ']');
+}
+
+/* Pairs of a component and its note, for the first that have one. */
+static void put_notes(struct buffer *data, const char *key, const struct notes *notes,
+                      const culprit_ranking *ranking)
+{
+    json_open(data, key, '[');
+    for (size_t i = 0, left = NOTES_SHOWN_MAX; notes->of_component && left && i < ranking->size;
+         i++) {
+        const struct span note = notes_at(notes, ranking->order[i].component);
+        if (!note.size)
+            continue;
+        json_open(data, NULL, '[');
+        page_number(data, NULL, ranking->order[i].component);
+        page_text(data, NULL, note);
+        json_close(data, ']');
+        left--;
     }
     json_close(data, ']');
 }
@@ -66,15 +109,23 @@ static void put_shaded(struct buffer *data, const struct shaded_ranking *shaded)
         page_number(data, NULL, ranking->ties.items[i].score);
         page_number(data, NULL, ranking->ties.items[i].start + 1);
         page_number(data, NULL, ranking->ties.items[i].end);
+        page_number(data, NULL, (int)(100 * heat_of_tie(shaded, &ranking->ties.items[i])));
         json_close(data, ']');
     }
     json_close(data, ']');
-    json_open(data, "classes", '[');
-    for (uint32_t class = 0; ranking->size && class < shaded->counts->classes.count; class ++) {
-        page_number(data, NULL, ranking->tie_of_class[class]);
-        page_number(data, NULL, (int)(100 * heat_of_class(shaded, class)));
-    }
+    const struct classes *classes = &shaded->counts->classes;
+    const uint32_t *ties =
+        shaded->tie_of_component ? shaded->tie_of_component : ranking->tie_of_class;
+    const size_t count = shaded->tie_of_component ? classes->components : classes->count;
+    json_open(data, shaded->tie_of_component ? "tieOfComponent" : "tieOfClass", '[');
+    for (size_t i = 0; ranking->size && i < count; i++)
+        page_number(data, NULL, ties[i]);
     json_close(data, ']');
+    json_open(data, "scoreOfClass", '[');
+    for (uint32_t class = 0; shaded->by_score && class < classes->count; class ++)
+        page_number(data, NULL, ranking_tie_of(shaded->by_score, class)->score);
+    json_close(data, ']');
+    put_notes(data, "notes", &shaded->notes, ranking);
     json_close(data, '}');
 }
 
@@ -97,7 +148,7 @@ static void put_dedup(struct buffer *data, const struct diagnosis *diagnosis, cu
     }
     json_close(data, ']');
     json_open(data, "views", '[');
-    for (size_t i = 0; i < diagnosis->formula_count; i++)
+    for (size_t i = 0; i < diagnosis->technique_count; i++)
         put_shaded(data, diagnosis_ranking(diagnosis, i, dedup));
     json_close(data, ']');
     json_close(data, '}');
@@ -117,12 +168,20 @@ culprit_status write_version_page(const char *path, const struct diagnosis *diag
     page_text(&data, "name", span_of(spectrum->name));
     page_names(&data, "warnings", &spectrum->warnings);
     page_number(&data, "dedup", diagnosis->dedup);
+    page_text(&data, "method", span_of(diagnosis->techniques->method_name));
+    page_text(&data, "noteTitle", span_of(diagnosis->techniques->method->note_title));
+    page_text(&data, "level", span_of(diagnosis->level));
     json_open(&data, "formulas", '[');
-    for (size_t i = 0; i < diagnosis->formula_count; i++)
-        page_text(&data, NULL, span_of(culprit_formula_name(diagnosis->formulas[i])));
+    for (size_t i = 0; i < diagnosis->technique_count; i++)
+        page_text(&data, NULL, span_of(diagnosis->techniques[i].name));
     json_close(&data, ']');
     put_components(&data, diagnosis);
+    json_open(&data, "files", '[');
     put_files(&data, &diagnosis->sources);
+    put_files(&data, &diagnosis->stack_sources);
+    json_close(&data, ']');
+    put_failures(&data, diagnosis);
+    put_notes(&data, "mutants", &diagnosis->mutants, diagnosis->rankings->ranking);
     put_tests(&data, spectrum);
     json_open(&data, "dedups", '[');
     for (culprit_dedup dedup = 0; dedup < diagnosis->dedups; dedup++)

@@ -22,6 +22,23 @@ void schema_add(struct schema *schema, struct column column)
     schema->columns[schema->count++] = column;
 }
 
+culprit_status schema_add_named(struct schema *schema, struct column column, const char *name,
+                                culprit_error *error)
+{
+    if (schema->count == COLUMNS_MAX)
+        return fail_argument(error, "more than the limit of %d columns; name fewer formulas",
+                             COLUMNS_MAX);
+    if (strlen(name) >= sizeof column.name || schema_find(schema, name) < schema->count)
+        return fail_argument(
+            error,
+            "'%.200s' cannot be a column, since it is one already or is longer than "
+            "%zu bytes; rename it",
+            name, sizeof column.name - 1);
+    memcpy(column.name, name, strlen(name) + 1);
+    schema_add(schema, column);
+    return CULPRIT_OK;
+}
+
 void schema_drop(struct schema *schema, const char *name)
 {
     const size_t position = schema_find(schema, name);

@@ -12,10 +12,15 @@ enum column_hint {
     IS_SCORE = 1 << 1,       /* a terminal shows it in yellow to red */
     IS_SOURCE = 1 << 2,      /* the last of a ranking; a plain table drops it if it is empty */
     HOLDS_NUMERALS = 1 << 3, /* JSON has those of its texts that are counts as numbers */
+    IN_PAPER = 1 << 4,       /* if any column has this, LaTeX leaves out those that do not */
+    LOWEST_IS_BOLD = 1 << 5, /* in Markdown and LaTeX, among such columns of a row */
+    HIGHEST_IS_BOLD = 1 << 6,
 };
 
+enum { COLUMN_NAME_BYTES = 64 };
+
 struct column {
-    const char *name; /* a literal, since tables go on pointing to it */
+    char name[COLUMN_NAME_BYTES];
     enum cell_type type;
     int decimals; /* that people are shown, as print_rounded() takes them */
     unsigned hints;
@@ -28,7 +33,7 @@ struct column {
 #define REAL_COLUMN(name, ...) {name, CELL_REAL, __VA_ARGS__}
 /* clang-format on */
 
-enum { COLUMNS_MAX = 32 };
+enum { COLUMNS_MAX = 160 };
 
 struct schema {
     struct column columns[COLUMNS_MAX];
@@ -37,6 +42,10 @@ struct schema {
 
 struct schema schema_of(const struct column *columns, size_t count);
 void schema_add(struct schema *schema, struct column column);
+
+/* With a name that is not known in advance. It is bad usage if that or the table is too long. */
+MUST_CHECK culprit_status schema_add_named(struct schema *schema, struct column column,
+                                           const char *name, culprit_error *error);
 void schema_drop(struct schema *schema, const char *name);
 
 /* Its position; `count` if there is none. */

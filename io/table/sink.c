@@ -16,9 +16,51 @@ culprit_status sink_init(struct sink *sink, struct destination destination, bool
         return fail_argument(error, "only a ranking can have the `format` sarif");
     if (output.format && !output.path)
         return fail_argument(error, "`format` needs a `path`, or \"-\" for the standard output");
+    if (output.columns && (format == TABLE_SARIF || !output.path))
+        return fail_argument(error, "`columns` needs a `path` and a `format` other than sarif");
     sink->table = destination.table;
     sink->output = output;
     sink->file.style.format = (enum table_format)format;
+    return CULPRIT_OK;
+}
+
+static void show_usual_columns(struct table_style *style)
+{
+    const struct schema *schema = style->schema;
+    bool is_for_paper = false;
+    for (size_t i = 0; i < schema->count; i++)
+        is_for_paper |= style->format == TABLE_LATEX && (schema->columns[i].hints & IN_PAPER);
+    for (size_t i = 0; i < schema->count; i++) {
+        const unsigned hints = schema->columns[i].hints;
+        const bool is_left_out = is_for_paper
+                                     ? !(hints & IN_PAPER)
+                                     : style->format == TABLE_PLAIN && (hints & NOT_IN_PLAIN);
+        if (!is_left_out)
+            style->shown[style->shown_count++] = i;
+    }
+}
+
+static culprit_status show_named_columns(struct table_style *style, struct span names,
+                                         culprit_error *error)
+{
+    const struct schema *schema = style->schema;
+    bool is_shown[COLUMNS_MAX] = {0};
+    do {
+        const struct span name = span_trim(span_next_field(&names, ','));
+        size_t at = 0;
+        while (at < schema->count && !span_is_caseless(name, schema->columns[at].name))
+            at++;
+        if (at < schema->count && !is_shown[at]) {
+            is_shown[at] = true;
+            style->shown[style->shown_count++] = at;
+            continue;
+        }
+        SCOPED_BUFFER(known);
+        for (size_t i = 0; i < schema->count; i++)
+            buffer_printf(&known, "%s%s", i ? ", " : "", schema->columns[i].name);
+        return fail_argument(error, "`columns` takes each of %s at most once, not '%.*s'",
+                             buffer_text(&known), SPAN_ARGS(name));
+    } while (names.size);
     return CULPRIT_OK;
 }
 
@@ -28,9 +70,10 @@ culprit_status sink_open(struct sink *sink, struct schema schema, culprit_error 
     sink->schema = schema;
     sink->kept.schema = &sink->schema;
     style->schema = &sink->schema;
-    for (size_t i = 0; i < schema.count; i++)
-        if (style->format != TABLE_PLAIN || !(schema.columns[i].hints & NOT_IN_PLAIN))
-            style->shown[style->shown_count++] = i;
+    if (sink->output.columns)
+        TRY(show_named_columns(style, span_of(sink->output.columns), error));
+    else
+        show_usual_columns(style);
     if (!sink->output.path || sink->is_muted)
         return CULPRIT_OK;
 
@@ -46,7 +89,7 @@ culprit_status sink_open(struct sink *sink, struct schema schema, culprit_error 
 void sink_hide(struct sink *sink, const char *column)
 {
     struct table_style *style = &sink->file.style;
-    const size_t hidden = schema_find(&sink->schema, column);
+    const size_t hidden = sink->output.columns ? SIZE_MAX : schema_find(&sink->schema, column);
     size_t kept = 0;
     for (size_t i = 0; i < style->shown_count; i++)
         if (style->shown[i] != hidden)
@@ -129,8 +172,13 @@ culprit_status sink_take(struct sink *sink, struct piece *piece, culprit_error *
         TRY(sarif_format_rows(&piece->text, sink->repository, &piece->rows, error));
     if (sink->file.path)
         TRY(table_file_append(&sink->file, &piece->text, error));
-    if (sink->table)
+    if (sink->table && !sink->kept.cells.count && !sink->output.on_rows) {
+        const struct rows empty = sink->kept;
+        sink->kept = piece->rows;
+        piece->rows = empty;
+    } else if (sink->table) {
         rows_append(&sink->kept, &piece->rows);
+    }
     if (sink->output.on_rows && rows_size(&piece->rows))
         TRY(lend_rows(sink, &piece->rows, error));
     rows_clear(&piece->rows);

@@ -32,7 +32,7 @@ MUST_CHECK culprit_status sink_init(struct sink *sink, struct destination destin
 /* The sink must stay where it is from here on. */
 MUST_CHECK culprit_status sink_open(struct sink *sink, struct schema schema, culprit_error *error);
 
-/* Leaves a column out of the text. Its cells are still given. */
+/* Leaves a column out of the text, unless the caller has named it. Its cells are still given. */
 void sink_hide(struct sink *sink, const char *column);
 
 static inline enum table_format sink_format(const struct sink *sink)

@@ -12,6 +12,7 @@ struct value {
     union cell cell;
     struct span text;
     bool is_first; /* in its row */
+    bool is_best;
 };
 
 static bool is_blank(const struct value *value)
@@ -72,7 +73,10 @@ static void put_for_people(struct buffer *out, enum table_format format, const s
         buffer_append_text(out, value->cell.real > 0 ? "inf" : "-inf");
     } else if (value->column->type == CELL_REAL) {
         print_rounded(digits, value->cell.real, value->column->decimals);
-        buffer_append_text(out, digits);
+        if (value->is_best && format != TABLE_PLAIN)
+            buffer_printf(out, format == TABLE_LATEX ? "\\textbf{%s}" : "**%s**", digits);
+        else
+            buffer_append_text(out, digits);
     } else if (format == TABLE_MARKDOWN) {
         escape_for_markdown(out, value->text);
     } else if (format == TABLE_LATEX) {
@@ -102,6 +106,23 @@ static void repeat_text(struct buffer *out, size_t start, size_t size)
     out->size += size;
 }
 
+static bool competes(const struct column *column)
+{
+    return column->hints & (LOWEST_IS_BOLD | HIGHEST_IS_BOLD);
+}
+
+/* Figures that differ only by their rounding errors share the honour. */
+static bool is_best_of_row(const struct table_style *style, const union cell *cells, size_t column)
+{
+    const double sign = style->schema->columns[column].hints & LOWEST_IS_BOLD ? -1 : 1;
+    const double own = cells[column].real;
+    for (size_t i = 0; i < style->shown_count; i++)
+        if (competes(&style->schema->columns[style->shown[i]]) &&
+            sign * (cells[style->shown[i]].real - own) > 1e-9 * fabs(own))
+            return false;
+    return true;
+}
+
 /* Most cells of a ranking are the same as those above them, and copying their text is several times
  * as fast as formatting it. `starts` says where each cell of the row above starts in the text, and
  * where the last ends. It is left saying that of this row. `above` is NULL for a first row. */
@@ -123,6 +144,7 @@ static void format_row(struct buffer *out, const struct table_style *style, cons
             .column = &style->schema->columns[shown[i]], .cell = cells[shown[i]], .is_first = !i};
         if (value.column->type == CELL_TEXT)
             value.text = rows_text_of(rows, value.cell);
+        value.is_best = competes(value.column) && is_best_of_row(style, cells, shown[i]);
         starts[i++] = out->size;
         put_value(out, style, &value);
     }
@@ -135,9 +157,10 @@ void table_format_rows(struct buffer *out, const struct table_style *style, cons
 {
     size_t starts[COLUMNS_MAX + 1] = {0};
     const size_t end = rows_size(rows);
+    const bool has_bold = competes(&style->schema->columns[style->schema->count - 1]);
     out->failed |= rows->failed;
     for (size_t row = first; row < end && !out->failed; row++) {
-        const union cell *above = row > first ? rows_at(rows, row - 1) : NULL;
+        const union cell *above = row > first && !has_bold ? rows_at(rows, row - 1) : NULL;
         format_row(out, style, rows, rows_at(rows, row), above, starts);
     }
 }

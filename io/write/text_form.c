@@ -81,12 +81,25 @@ static culprit_status write_matrix(struct output *out)
     return spectrum_each_test(out->spectrum, put_row, out, out->error);
 }
 
-static culprit_status put_component_lines(struct output *out)
+/* FLITSR finds the faults by the numbers after a name such as shop$Cart#add(int):41. */
+static bool takes_fault_marks(struct span name)
 {
-    for (size_t c = 0; c < out->spectrum->components; c++) {
+    struct span signature, line;
+    uint64_t number;
+    return span_split_last(name, ':', &signature, &line) && span_to_number(line, &number) &&
+           span_ends_with(signature, ")") && span_contains(signature, "#");
+}
+
+static culprit_status put_component_lines(struct output *out, bool marks_faults)
+{
+    const struct faults *faults = &out->spectrum->faults;
+    for (size_t c = 0, place = 0; c < out->spectrum->components; c++) {
         char spare[SPARE_NAME_BYTES];
-        TRY(put_line_start(out, spectrum_component_label(out->spectrum, c, spare),
-                           gzoltar_keeps_component));
+        const struct span name = spectrum_component_label(out->spectrum, c, spare);
+        TRY(put_line_start(out, name, gzoltar_keeps_component));
+        for (; place < faults->places.count && faults->places.items[place].component == c; place++)
+            if (marks_faults && takes_fault_marks(name))
+                buffer_printf(&out->text, ":%u", faults->places.items[place].fault);
         buffer_append_char(&out->text, '\n');
     }
     return CULPRIT_OK;
@@ -99,7 +112,7 @@ static culprit_status write_spectra(struct output *out)
     if (!out->spectrum->components || span_is_caseless(first, "name") ||
         span_is_caseless(first, "component") || span_is_caseless(first, "component,ochiai"))
         buffer_append_text(&out->text, "Component\n");
-    return put_component_lines(out);
+    return put_component_lines(out, false);
 }
 
 static culprit_status put_test_lines(struct output *out, const char *header, const char *ending)
@@ -125,7 +138,7 @@ static culprit_status write_tests(struct output *out)
 static culprit_status write_spectra_csv(struct output *out)
 {
     buffer_append_text(&out->text, "name\n");
-    return put_component_lines(out);
+    return put_component_lines(out, true);
 }
 
 static culprit_status write_tests_csv(struct output *out)

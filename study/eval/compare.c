@@ -2,31 +2,38 @@
 #include "study/eval/evaluation.h"
 #include "study/eval/significance.h"
 
-static const struct column columns[] = {
-    TEXT_COLUMN("a"),
-    TEXT_COLUMN("b"),
+static const struct column pair_columns[] = {
+    TEXT_COLUMN("program", IN_PAPER),
+    TEXT_COLUMN("a", IN_PAPER),
+    TEXT_COLUMN("b", IN_PAPER),
     COUNT_COLUMN("versions"),
     COUNT_COLUMN("wins"),
     COUNT_COLUMN("ties"),
     COUNT_COLUMN("losses"),
     REAL_COLUMN("p", PROBABILITY_DECIMALS),
-    REAL_COLUMN("p_holm", PROBABILITY_DECIMALS),
-    REAL_COLUMN("a12", 3),
+    REAL_COLUMN("p_holm", PROBABILITY_DECIMALS, IN_PAPER),
+    REAL_COLUMN("a12", 3, IN_PAPER),
     REAL_COLUMN("mean_a", 2),
     REAL_COLUMN("mean_b", 2),
     REAL_COLUMN("difference", 2),
     REAL_COLUMN("ci_low", 2),
     REAL_COLUMN("ci_high", 2),
-    TEXT_COLUMN("a_dedup"),
-    TEXT_COLUMN("b_dedup"),
+    TEXT_COLUMN("a_dedup", IN_PAPER),
+    TEXT_COLUMN("b_dedup", IN_PAPER),
     TEXT_COLUMN("identical", NOT_IN_PLAIN),
     TEXT_COLUMN("metric", NOT_IN_PLAIN),
+    TEXT_COLUMN("a_method", IN_PAPER),
+    TEXT_COLUMN("b_method", IN_PAPER),
 };
 
-/* In the order of enum metric. */
-#define METRIC_CHOICES                                                                \
-    "best_rank|worst_rank|expected_rank|mean_rank|last_rank|wasted_effort|exam_best|" \
-    "exam_worst|exam_expected|rcc|average_precision"
+static const struct column friedman_columns[] = {
+    TEXT_COLUMN("program", IN_PAPER),      TEXT_COLUMN("formula", IN_PAPER),
+    TEXT_COLUMN("dedup", IN_PAPER),        COUNT_COLUMN("versions"),
+    REAL_COLUMN("mean", 2, IN_PAPER),      REAL_COLUMN("mean_rank", 2, IN_PAPER),
+    REAL_COLUMN("chi_squared", 2),         REAL_COLUMN("p", PROBABILITY_DECIMALS, IN_PAPER),
+    REAL_COLUMN("critical_difference", 2), TEXT_COLUMN("metric", NOT_IN_PLAIN),
+    TEXT_COLUMN("method", IN_PAPER),
+};
 
 /* What the sizes of effects need of a series. */
 struct distribution {
@@ -39,46 +46,57 @@ struct effect {
 };
 
 struct comparison {
-    struct significance significance;
+    struct significance *significance;
     struct distribution *distributions; /* of each treatment */
     struct effect *effects;             /* of each pair */
 };
 
 static void comparison_release(struct comparison *comparison)
 {
-    const struct experiment *experiment = comparison->significance.experiment;
+    const struct experiment *experiment = comparison->significance->experiment;
     for (size_t i = 0; comparison->distributions && i < experiment_treatments(experiment); i++) {
         free(comparison->distributions[i].sorted);
         free(comparison->distributions[i].resampled);
     }
     free(comparison->distributions);
     free(comparison->effects);
-    significance_release(&comparison->significance);
 }
 
 static culprit_status check_options(const culprit_eval_options *options, culprit_error *error)
 {
     const struct setting settings[] = {
-        {"per_version", options->per_version},    {"by", options->by},
-        {"strategy", options->strategy},          {"first_level", options->first_level},
-        {"last_level", options->last_level},      {"min_score", options->min_score != 0},
+        {"per_version", options->per_version},
+        {"pivot", options->pivot},
+        {"top_n", options->top_n},
+        {"precision_at", options->precision_at},
+        {"recall_at", options->recall_at},
+        {"strategy", options->strategy},
+        {"first_level", options->first_level},
+        {"last_level", options->last_level},
+        {"min_score", options->min_score != 0},
         {"percentile", options->percentile != 0},
     };
     const char *given = first_given(settings, COUNT_OF(settings));
-    return given ? fail_argument(error, "`%s` is for eval", given) : CULPRIT_OK;
+    if (given)
+        return fail_argument(error, "`%s` is for eval", given);
+    if (options->friedman && options->baseline)
+        return fail_argument(error, "`friedman` ranks all the formulas at once; drop `baseline`");
+    return CULPRIT_OK;
 }
 
-static culprit_status choose_metric(enum metric *out, const struct evaluation *evaluation,
-                                    culprit_error *error)
+static culprit_status choose_metric(struct evaluation *evaluation, culprit_error *error)
 {
     const char *name = evaluation->options.metric;
-    unsigned metric;
-    TRY(option_choose(&metric, "metric", name ? name : "expected_rank", METRIC_CHOICES, error));
+    if (name)
+        TRY(conventions_find_metric(&evaluation->metric, &evaluation->experiment.conventions,
+                                    "metric", span_of(name), error));
+    const enum metric metric = evaluation->metric;
+    const bool is_percentage = (metric >= METRIC_EXAM_BEST && metric <= METRIC_RCC) ||
+                               metric == METRIC_EXAM || metric == METRIC_AUC;
     /* This changes no figure, and scripts give one set of options to eval and to compare. */
-    if (evaluation->by_source_lines && (metric < METRIC_EXAM_BEST || metric > METRIC_RCC))
+    if (evaluation->by_source_lines && !is_percentage && !evaluation->plots.all.count)
         job_warn("`denominator` does nothing here: only the `metric` rcc and those of EXAM are "
                  "percentages");
-    *out = (enum metric)metric;
     return CULPRIT_OK;
 }
 
@@ -89,11 +107,7 @@ static culprit_status choose_pairs(struct significance *significance, size_t bas
     for (size_t dedup = 0; dedup < dedups; dedup++)
         TRY(baseline == NO_BASELINE ? pair_all(significance, dedup, error)
                                     : pair_with_baseline(significance, dedup, baseline, error));
-    if (dedups == 2)
-        TRY(pair_dedups(significance, error));
-    if (!significance->pairs.count)
-        return fail_argument(error, "name two formulas, or one with `dedup` both");
-    return CULPRIT_OK;
+    return dedups == 2 ? pair_dedups(significance, error) : CULPRIT_OK;
 }
 
 static culprit_status describe_series(void *data, size_t task, unsigned worker,
@@ -101,18 +115,16 @@ static culprit_status describe_series(void *data, size_t task, unsigned worker,
 {
     (void)worker;
     const struct comparison *comparison = data;
-    const double *values = comparison->significance.series[task].values.items;
-    const size_t count = comparison->significance.series[task].values.count;
+    const double *values = comparison->significance->series[task].values.items;
+    const size_t count = comparison->significance->series[task].values.count;
     struct distribution *distribution = &comparison->distributions[task];
     distribution->sorted = allocate_copy(values, count, sizeof *values);
     distribution->resampled = allocate(RESAMPLES, sizeof *values);
     TRY_MEMORY(distribution->sorted && distribution->resampled, error);
-    for (size_t i = 0; i < count; i++)
-        distribution->mean += values[i];
-    distribution->mean /= (double)count;
+    distribution->mean = series_mean(&comparison->significance->series[task]);
     sort_doubles(distribution->sorted, count);
     bootstrap_means(distribution->resampled, values, count,
-                    comparison->significance.experiment->seed);
+                    comparison->significance->experiment->seed);
     return CULPRIT_OK;
 }
 
@@ -120,7 +132,7 @@ static culprit_status find_effect(void *data, size_t task, unsigned worker, culp
 {
     (void)worker, (void)error;
     const struct comparison *comparison = data;
-    const struct significance *significance = &comparison->significance;
+    const struct significance *significance = comparison->significance;
     const struct pair *pair = &significance->pairs.items[task];
     const struct distribution *a = &comparison->distributions[pair->a];
     const struct distribution *b = &comparison->distributions[pair->b];
@@ -137,13 +149,8 @@ static culprit_status find_effect(void *data, size_t task, unsigned worker, culp
 static culprit_status test_pairs(struct comparison *comparison, const culprit_context *context,
                                  culprit_error *error)
 {
-    struct significance *significance = &comparison->significance;
+    struct significance *significance = comparison->significance;
     const size_t treatments = experiment_treatments(significance->experiment);
-    if (!significance->outcomes.versions[CULPRIT_RANKED]) {
-        outcome_counts_report(&significance->outcomes);
-        return fail_input(error, "nothing to compare: no version has a failing test and a known "
-                                 "fault in its spectrum");
-    }
     comparison->distributions = allocate_zeroed(treatments, sizeof *comparison->distributions);
     comparison->effects = allocate(significance->pairs.count, sizeof *comparison->effects);
     TRY_MEMORY(comparison->distributions && comparison->effects, error);
@@ -152,9 +159,10 @@ static culprit_status test_pairs(struct comparison *comparison, const culprit_co
     return parallel_run(context, significance->pairs.count, find_effect, comparison, error);
 }
 
-static void put_pair(struct rows *rows, const struct comparison *comparison, size_t index)
+static void put_pair(struct rows *rows, const struct comparison *comparison, size_t index,
+                     const char *metric)
 {
-    const struct significance *significance = &comparison->significance;
+    const struct significance *significance = comparison->significance;
     const struct experiment *experiment = significance->experiment;
     const struct pair *pair = &significance->pairs.items[index];
     const struct effect *effect = &comparison->effects[index];
@@ -178,7 +186,54 @@ static void put_pair(struct rows *rows, const struct comparison *comparison, siz
     rows_text(rows, span_of(dedup_names[treatment_dedup(experiment, pair->a)]));
     rows_text(rows, span_of(dedup_names[treatment_dedup(experiment, pair->b)]));
     rows_text(rows, span_of(a->fingerprint == b->fingerprint ? "yes" : "no"));
-    rows_text(rows, choice_at(METRIC_CHOICES, significance->metric));
+    rows_text(rows, span_of(metric));
+    rows_text(rows, span_of(treatment_technique(experiment, pair->a)->method_name));
+    rows_text(rows, span_of(treatment_technique(experiment, pair->b)->method_name));
+}
+
+static culprit_status put_pairs(struct piece *piece, const struct evaluation *evaluation,
+                                struct significance *significance, struct span program,
+                                culprit_error *error)
+{
+    SCOPED(comparison_release) struct comparison comparison = {.significance = significance};
+    TRY(choose_pairs(significance, evaluation->baseline, error));
+    TRY(test_pairs(&comparison, evaluation->study.context, error));
+    for (size_t i = 0; i < significance->pairs.count; i++) {
+        char spare[METRIC_NAME_BYTES];
+        if (evaluation->options.by)
+            rows_text(&piece->rows, program);
+        put_pair(&piece->rows, &comparison, i, evaluation_metric_name(spare, evaluation));
+        piece_format_if_full(piece);
+    }
+    return CULPRIT_OK;
+}
+
+static culprit_status put_mean_ranks(struct piece *piece, const struct evaluation *evaluation,
+                                     struct significance *significance, struct span program,
+                                     culprit_error *error)
+{
+    const struct experiment *experiment = significance->experiment;
+    struct rows *rows = &piece->rows;
+    struct friedman_test test;
+    SCOPED_FREE double *mean_ranks =
+        allocate(experiment_treatments(experiment), sizeof *mean_ranks);
+    TRY_MEMORY(mean_ranks, error);
+    TRY(significance_rank_all(&test, mean_ranks, significance, error));
+    for (size_t i = 0; i < experiment_treatments(experiment); i++) {
+        char spare[METRIC_NAME_BYTES];
+        if (evaluation->options.by)
+            rows_text(rows, program);
+        put_treatment(rows, experiment, i);
+        rows_count(rows, significance->series[i].values.count);
+        rows_real(rows, series_mean(&significance->series[i]));
+        rows_real(rows, mean_ranks[i]);
+        rows_real(rows, test.chi_squared);
+        rows_real(rows, test.p);
+        rows_real(rows, test.critical_difference);
+        rows_text(rows, span_of(evaluation_metric_name(spare, evaluation)));
+        rows_text(rows, span_of(treatment_technique(experiment, i)->method_name));
+    }
+    return CULPRIT_OK;
 }
 
 static bool rank_alike(const struct significance *significance, size_t a, size_t b)
@@ -203,9 +258,9 @@ static void name_identical_techniques(const struct significance *significance)
         SCOPED_BUFFER(others);
         for (size_t b = a + 1; b < experiment->technique_count; b++)
             if (rank_alike(significance, a, b))
-                buffer_printf(&others, ", %s", experiment->techniques[b].name);
+                buffer_printf(&others, ", %s", experiment->techniques[b].label);
         if (others.size)
-            job_note("these ranked every fault identically: %s%s", experiment->techniques[a].name,
+            job_note("these ranked every fault identically: %s%s", experiment->techniques[a].label,
                      buffer_text(&others));
     }
 }
@@ -213,7 +268,17 @@ static void name_identical_techniques(const struct significance *significance)
 static culprit_status open_sink(struct evaluation *evaluation, culprit_error *error)
 {
     struct sink *sink = &evaluation->sink;
-    TRY(sink_open(sink, schema_of(columns, COUNT_OF(columns)), error));
+    struct schema schema = evaluation->options.friedman
+                               ? schema_of(friedman_columns, COUNT_OF(friedman_columns))
+                               : schema_of(pair_columns, COUNT_OF(pair_columns));
+    if (!evaluation->options.by)
+        schema_drop(&schema, "program");
+    TRY(sink_open(sink, schema, error));
+    hide_constant_columns(sink, &evaluation->experiment);
+    if (sink_is_for_people(sink) && !has_several_methods(&evaluation->experiment)) {
+        sink_hide(sink, "a_method");
+        sink_hide(sink, "b_method");
+    }
     if (sink_is_for_people(sink) && evaluation->experiment.dedup_count == 1) {
         sink_hide(sink, "a_dedup");
         sink_hide(sink, "b_dedup");
@@ -230,30 +295,38 @@ culprit_status culprit_study_compare(culprit_table **out, culprit_context *conte
     TRY(evaluation_begin(&evaluation, context, input, options, (struct destination){out, output},
                          error));
     error = evaluation.study.error;
-    enum metric metric;
     TRY(check_options(&evaluation.options, error));
-    TRY(choose_metric(&metric, &evaluation, error));
+    TRY(choose_metric(&evaluation, error));
     TRY(evaluation_open(&evaluation));
-
-    SCOPED(comparison_release) struct comparison comparison = {0};
-    struct significance *significance = &comparison.significance;
-    TRY(significance_init(significance, &evaluation.experiment, metric, error));
-    TRY(choose_pairs(significance, evaluation.baseline, error));
+    if (experiment_treatments(&evaluation.experiment) < 2)
+        return fail_argument(error, "name two formulas, or one with `dedup` both");
+    if (evaluation.baseline == NO_BASELINE && !evaluation.options.friedman)
+        TRY(check_pair_count(&evaluation.experiment, error));
     TRY(open_sink(&evaluation, error));
-    TRY(evaluation_each_trial(&evaluation, significance_add, significance));
+
+    SCOPED(program_series_release)
+    struct program_series series = {.experiment = &evaluation.experiment,
+                                    .metric = evaluation.metric,
+                                    .by_program = evaluation.options.by};
+    TRY(evaluation_each_trial(&evaluation, program_series_add, &series));
     if (evaluation_is_follower(&evaluation))
         return sink_finish(&evaluation.sink, error);
-    TRY(test_pairs(&comparison, context, error));
+    if (!series.programs.count) {
+        outcome_counts_report(&series.outcomes);
+        return fail_input(error, "nothing to compare: no version has a failing test and a known "
+                                 "fault in its spectrum");
+    }
 
     SCOPED_PIECE(piece, &evaluation.sink);
-    for (size_t i = 0; i < significance->pairs.count; i++) {
-        put_pair(&piece.rows, &comparison, i);
-        piece_format_if_full(&piece);
-    }
+    for (size_t i = 0; i < series.programs.count; i++)
+        TRY((evaluation.options.friedman ? put_mean_ranks : put_pairs)(
+            &piece, &evaluation, &series.programs.items[i], names_span(&series.names.names, i),
+            error));
     TRY(sink_take(&evaluation.sink, &piece, error));
     TRY(sink_finish(&evaluation.sink, error));
-    outcome_counts_report(&significance->outcomes);
-    name_identical_techniques(significance);
+    outcome_counts_report(&series.outcomes);
+    if (!series.by_program)
+        name_identical_techniques(series.programs.items);
     study_warn_of_idle_options(&evaluation.study);
     return CULPRIT_OK;
 }

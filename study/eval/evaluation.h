@@ -3,6 +3,7 @@
 #pragma once
 
 #include "study/eval/results.h"
+#include "study/plot_requests.h"
 #include "study/techniques.h"
 
 #define NO_BASELINE SIZE_MAX
@@ -14,8 +15,11 @@ struct evaluation {
 
     struct techniques techniques;
     struct experiment experiment;
-    size_t baseline; /* a technique's position */
+    size_t baseline;    /* a technique's position */
+    enum metric metric; /* that is compared, or pivoted */
     bool by_source_lines;
+    struct buffer settings; /* as put_options() writes them */
+    struct plot_requests plots;
     struct zooming zooming;
     struct saved_results *results; /* in place of the corpus */
 };
@@ -43,7 +47,12 @@ static inline bool evaluation_replays(const struct evaluation *evaluation)
     return evaluation->study.reading.reshaping.zooming;
 }
 
-/* Calls `take` with each measured trial, in the versions' order. On a follower it never does. */
+/* Calls `take` with each measured trial, in the versions' order. On a follower it never does.
+ * The plots are written after the last. */
 typedef culprit_status trial_function(void *job, const struct trial *trial, culprit_error *error);
 MUST_CHECK culprit_status evaluation_each_trial(struct evaluation *evaluation, trial_function *take,
                                                 void *job);
+
+/* Under the usual conventions, the default metric is the expected rank. */
+const char *evaluation_metric_name(char spare[METRIC_NAME_BYTES],
+                                   const struct evaluation *evaluation);

@@ -6,6 +6,14 @@
 
 enum { PAIRS_MAX = 1000000 };
 
+double series_mean(const struct series *series)
+{
+    double sum = 0;
+    for (size_t i = 0; i < series->values.count; i++)
+        sum += series->values.items[i];
+    return sum / (double)series->values.count;
+}
+
 culprit_status significance_init(struct significance *significance,
                                  const struct experiment *experiment, enum metric metric,
                                  culprit_error *error)
@@ -31,7 +39,6 @@ void significance_release(struct significance *significance)
 culprit_status significance_add(void *data, const struct trial *trial, culprit_error *error)
 {
     struct significance *significance = data;
-    outcome_counts_add(&significance->outcomes, trial);
     if (!trial->metrics)
         return CULPRIT_OK;
     for (size_t i = 0; i < experiment_treatments(significance->experiment); i++) {
@@ -44,12 +51,17 @@ culprit_status significance_add(void *data, const struct trial *trial, culprit_e
     return CULPRIT_OK;
 }
 
+culprit_status check_pair_count(const struct experiment *experiment, culprit_error *error)
+{
+    if (experiment_treatments(experiment) * (experiment->technique_count - 1) / 2 > PAIRS_MAX)
+        return fail_argument(error, "more than the limit of %d pairs; choose a `baseline`",
+                             PAIRS_MAX);
+    return CULPRIT_OK;
+}
+
 static culprit_status add_pair(struct significance *significance, size_t a, size_t b,
                                culprit_error *error)
 {
-    if (significance->pairs.count == PAIRS_MAX)
-        return fail_argument(error, "more than the limit of %d pairs; choose a `baseline`",
-                             PAIRS_MAX);
     TRY_MEMORY(vector_push(&significance->pairs, (struct pair){.a = a, .b = b}), error);
     return CULPRIT_OK;
 }
@@ -108,4 +120,43 @@ culprit_status significance_test(struct significance *significance, const culpri
     for (size_t i = 0; i < count; i++)
         significance->pairs.items[i].p_holm = p[i];
     return CULPRIT_OK;
+}
+
+culprit_status significance_rank_all(struct friedman_test *out, double *mean_ranks,
+                                     const struct significance *significance, culprit_error *error)
+{
+    const size_t count = experiment_treatments(significance->experiment);
+    SCOPED_FREE const double **series = allocate(count, sizeof *series);
+    TRY_MEMORY(series, error);
+    for (size_t i = 0; i < count; i++)
+        series[i] = significance->series[i].values.items;
+    TRY(friedman(out, mean_ranks, series, count, significance->series->values.count, error));
+    for (size_t i = 0; higher_is_better(significance->metric) && i < count; i++)
+        mean_ranks[i] = (double)count + 1 - mean_ranks[i];
+    return CULPRIT_OK;
+}
+
+culprit_status program_series_add(void *data, const struct trial *trial, culprit_error *error)
+{
+    struct program_series *series = data;
+    outcome_counts_add(&series->outcomes, trial);
+    if (!trial->metrics)
+        return CULPRIT_OK;
+    const uint32_t number =
+        name_set_add(&series->names, span_of(series->by_program ? trial->program : ""));
+    TRY_MEMORY(number != NAME_NOT_FOUND, error);
+    if (number == series->programs.count) {
+        TRY_MEMORY(vector_push(&series->programs, (struct significance){0}), error);
+        TRY(significance_init(&series->programs.items[number], series->experiment, series->metric,
+                              error));
+    }
+    return significance_add(&series->programs.items[number], trial, error);
+}
+
+void program_series_release(struct program_series *series)
+{
+    for (size_t i = 0; i < series->programs.count; i++)
+        significance_release(&series->programs.items[i]);
+    free(series->programs.items);
+    name_set_release(&series->names);
 }

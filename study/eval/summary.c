@@ -6,20 +6,20 @@
 #include <math.h>
 
 static const struct column columns[] = {
-    TEXT_COLUMN("program"),
-    TEXT_COLUMN("formula"),
-    TEXT_COLUMN("dedup"),
+    TEXT_COLUMN("program", IN_PAPER),
+    TEXT_COLUMN("formula", IN_PAPER),
+    TEXT_COLUMN("dedup", IN_PAPER),
     COUNT_COLUMN("versions"),
     REAL_COLUMN("exam_best", 2),
     REAL_COLUMN("exam_worst", 2),
     REAL_COLUMN("rcc", 2),
-    REAL_COLUMN("top1", 1),
+    REAL_COLUMN("top1", 1, IN_PAPER),
     REAL_COLUMN("top3", 1),
-    REAL_COLUMN("top5", 1),
-    REAL_COLUMN("top10", 1),
+    REAL_COLUMN("top5", 1, IN_PAPER),
+    REAL_COLUMN("top10", 1, IN_PAPER),
     REAL_COLUMN("exam_expected", 2),
     REAL_COLUMN("wasted_effort", 2, NOT_IN_PLAIN),
-    REAL_COLUMN("mfr", 2),
+    REAL_COLUMN("mfr", 2, IN_PAPER),
     REAL_COLUMN("mar", 2),
     REAL_COLUMN("mlr", 2, NOT_IN_PLAIN),
     REAL_COLUMN("map", 3),
@@ -38,7 +38,7 @@ static const enum metric reported[] = {
     METRIC_TOP10,
     METRIC_EXAM_EXPECTED,
     METRIC_WASTED_EFFORT,
-    METRIC_EXPECTED_RANK,
+    METRIC_FIRST_RANK,
     METRIC_MEAN_RANK,
     METRIC_LAST_RANK,
     METRIC_AVERAGE_PRECISION,
@@ -82,6 +82,13 @@ culprit_status summary_add(void *data, const struct trial *trial, culprit_error 
     return CULPRIT_OK;
 }
 
+static int decimals_of(const struct conventions *conventions, enum metric metric)
+{
+    if (metric_counts_versions(conventions, metric))
+        return 1;
+    return metric == METRIC_AVERAGE_PRECISION || metric >= METRIC_CUTOFFS ? 3 : 2;
+}
+
 struct schema summary_schema(const struct summary *summary)
 {
     struct schema schema = schema_of(columns, COUNT_OF(columns));
@@ -89,23 +96,42 @@ struct schema summary_schema(const struct summary *summary)
         schema_drop(&schema, "program");
     if (summary->has_replay)
         add_replay_columns(&schema);
+    schema_add(&schema, (struct column)REAL_COLUMN(
+                            "exam", 2, IN_PAPER | (summary->changes_ranks ? 0 : NOT_IN_PLAIN)));
+    schema_add(&schema, (struct column)REAL_COLUMN("auc", 2, NOT_IN_PLAIN));
+    const struct conventions *conventions = &summary->experiment->conventions;
+    for (unsigned i = 0; i < conventions->cutoff_count; i++) {
+        struct column column =
+            REAL_COLUMN("", decimals_of(conventions, METRIC_CUTOFFS + i), IN_PAPER);
+        metric_name(column.name, conventions, METRIC_CUTOFFS + i);
+        schema_add(&schema, column);
+    }
+    schema_add(&schema, (struct column)TEXT_COLUMN("method", IN_PAPER));
     return schema;
 }
 
 static int compare_treatments(const void *left, const void *right, void *sums)
 {
     const size_t a = *(const size_t *)left, b = *(const size_t *)right;
-    const double x = ((struct metrics *)sums)[a].values[METRIC_EXAM_EXPECTED];
-    const double y = ((struct metrics *)sums)[b].values[METRIC_EXAM_EXPECTED];
+    const double x = ((struct metrics *)sums)[a].values[METRIC_EXAM];
+    const double y = ((struct metrics *)sums)[b].values[METRIC_EXAM];
     return x != y ? COMPARE(x, y) : COMPARE(a, b);
 }
 
 /* A mean, except that Top-N is a number of versions. */
-static double figure_of(const struct metrics *sums, enum metric metric, uint64_t versions)
+static double figure_of(const struct summary *summary, double sum, enum metric metric,
+                        uint64_t versions)
 {
-    if (metric >= METRIC_TOP1)
-        return sums->values[metric];
-    return versions ? sums->values[metric] / (double)versions : NAN;
+    if (metric_counts_versions(&summary->experiment->conventions, metric))
+        return sum;
+    return versions ? sum / (double)versions : NAN;
+}
+
+static void put_figure(struct rows *rows, const struct summary *summary,
+                       const struct summary_group *group, size_t treatment, enum metric metric)
+{
+    rows_real(rows, figure_of(summary, group->sums[treatment].values[metric], metric,
+                              group->outcomes.versions[CULPRIT_RANKED]));
 }
 
 static culprit_status put_group(struct rows *rows, const struct summary *summary, size_t number,
@@ -127,11 +153,16 @@ static culprit_status put_group(struct rows *rows, const struct summary *summary
         put_treatment(rows, summary->experiment, order[i]);
         rows_count(rows, versions);
         for (size_t m = 0; m < COUNT_OF(reported); m++)
-            rows_real(rows, figure_of(&group->sums[order[i]], reported[m], versions));
+            put_figure(rows, summary, group, order[i], reported[m]);
         rows_count(rows, outcome_counts_unranked(&group->outcomes));
         rows_count(rows, group->outcomes.missing_faults);
         if (summary->has_replay)
             put_replay_figures(rows, &group->zoom);
+        put_figure(rows, summary, group, order[i], METRIC_EXAM);
+        put_figure(rows, summary, group, order[i], METRIC_AUC);
+        for (unsigned m = 0; m < summary->experiment->conventions.cutoff_count; m++)
+            put_figure(rows, summary, group, order[i], METRIC_CUTOFFS + m);
+        rows_text(rows, span_of(treatment_technique(summary->experiment, order[i])->method_name));
     }
     return CULPRIT_OK;
 }
@@ -145,4 +176,44 @@ culprit_status summary_put_rows(struct rows *rows, struct summary *summary, culp
     for (size_t i = 0; i < summary->groups.count; i++)
         TRY(put_group(rows, summary, i, error));
     return CULPRIT_OK;
+}
+
+culprit_status pivot_schema(struct schema *out, const struct experiment *experiment,
+                            enum metric metric, culprit_error *error)
+{
+    static const struct column first[] = {TEXT_COLUMN("program"), COUNT_COLUMN("versions")};
+    const struct column figure =
+        REAL_COLUMN("", decimals_of(&experiment->conventions, metric),
+                    higher_is_better(metric) ? HIGHEST_IS_BOLD : LOWEST_IS_BOLD);
+    SCOPED_BUFFER(label);
+    *out = schema_of(first, COUNT_OF(first));
+    for (size_t i = 0; i < experiment_treatments(experiment); i++)
+        TRY(schema_add_named(out, figure, treatment_label(&label, experiment, i), error));
+    return CULPRIT_OK;
+}
+
+static void put_pivot_row(struct rows *rows, const struct summary *summary, struct span name,
+                          const struct summary_group *groups, size_t count, enum metric metric)
+{
+    uint64_t versions = 0;
+    for (size_t i = 0; i < count; i++)
+        versions += groups[i].outcomes.versions[CULPRIT_RANKED];
+    rows_text(rows, name);
+    rows_count(rows, versions);
+    for (size_t treatment = 0; treatment < experiment_treatments(summary->experiment);
+         treatment++) {
+        double sum = 0;
+        for (size_t i = 0; i < count; i++)
+            sum += groups[i].sums[treatment].values[metric];
+        rows_real(rows, figure_of(summary, sum, metric, versions));
+    }
+}
+
+void summary_put_pivot(struct rows *rows, const struct summary *summary, enum metric metric)
+{
+    const struct summary_group *groups = summary->groups.items;
+    for (size_t i = 0; i < summary->groups.count; i++)
+        put_pivot_row(rows, summary, names_span(&summary->programs.names, i), &groups[i], 1,
+                      metric);
+    put_pivot_row(rows, summary, span_of("all"), groups, summary->groups.count, metric);
 }

@@ -14,6 +14,7 @@ struct summary {
     /* Set by the caller. */
     const struct experiment *experiment;
     bool by_program, has_replay, puts_best_first;
+    bool changes_ranks; /* its conventions do */
 
     struct outcome_counts outcomes;
     struct name_set programs;
@@ -28,3 +29,9 @@ struct schema summary_schema(const struct summary *summary);
 MUST_CHECK culprit_status summary_put_rows(struct rows *rows, struct summary *summary,
                                            culprit_error *error);
 void summary_release(struct summary *summary);
+
+/* One metric, with a row for each program and one for all, and a column for each treatment. The
+ * summary must be by program. */
+MUST_CHECK culprit_status pivot_schema(struct schema *out, const struct experiment *experiment,
+                                       enum metric metric, culprit_error *error);
+void summary_put_pivot(struct rows *rows, const struct summary *summary, enum metric metric);

@@ -54,6 +54,7 @@ culprit_status survey_run(struct survey *survey, const struct technique *techniq
                                              .dedup_count = 2,
                                              .repeats = 1};
     const struct visitor visitor = {
+        .needs_names = experiment_needs_names(&survey->experiment),
         .result_bytes = experiment_treatments(&survey->experiment) * sizeof(struct metrics),
         .produce = measure_version,
         .consume = keep_trial,

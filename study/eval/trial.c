@@ -18,10 +18,11 @@ culprit_status find_source_lines(uint64_t *out, const culprit_spectrum *spectrum
                                  culprit_error *error)
 {
     if (!spectrum->source_lines)
-        return fail_input(error,
-                          "version %s: the number of source lines is not known; put it in a file "
-                          "'source_lines' beside the coverage, or drop `denominator` source",
-                          spectrum->name);
+        return fail_input(
+            error,
+            "version %s: the number of source lines is not known; put it in a file "
+            "'source_lines' beside the coverage, or drop `denominator` source and `missing` middle",
+            spectrum->name);
     *out = spectrum->source_lines;
     return CULPRIT_OK;
 }
@@ -43,27 +44,52 @@ culprit_status trial_run(struct trial *trial, const struct experiment *experimen
         .program = span_copy(span_of(spectrum->program)),
     };
     TRY_MEMORY(trial->program, error);
+    const struct conventions *conventions = &experiment->conventions;
+    if (conventions->ranks_missing && trial->outcome == CULPRIT_FAULT_NOT_IN_SPECTRUM)
+        trial->outcome = CULPRIT_RANKED;
     if (trial->outcome != CULPRIT_RANKED)
         return CULPRIT_OK;
-    if (by_source_lines)
-        TRY(find_source_lines(&trial->lines, spectrum, error));
-    trial->placements = allocate(experiment_treatments(experiment) * experiment->repeats,
-                                 sizeof *trial->placements);
-    TRY_MEMORY(trial->placements, error);
-    return experiment_run(trial->placements, experiment, spectrum, error);
+    uint64_t source_lines;
+    if (by_source_lines || (conventions->ranks_missing && trial->missing_faults))
+        TRY(find_source_lines(&source_lines, spectrum, error));
+
+    const size_t count = experiment_treatments(experiment) * experiment->repeats;
+    TRY_MEMORY(trial->placements = allocate(count, sizeof *trial->placements), error);
+    if (!conventions_are_usual(conventions))
+        TRY_MEMORY(trial->judged = allocate(count, sizeof *trial->judged), error);
+    const struct experiment_results results = {
+        .placements = trial->placements, .judged = trial->judged, .lines = trial->lines};
+    return experiment_run(results, experiment, spectrum, error);
+}
+
+void trial_figures(struct metrics *out, const struct trial *trial, size_t index)
+{
+    if (trial->judged)
+        *out = trial->judged[index];
+    else
+        metrics_of(out, &trial->placements[index], trial->lines);
 }
 
 culprit_status trial_measure(struct trial *trial, const struct experiment *experiment,
                              culprit_error *error)
 {
-    if (!trial->placements)
+    if (trial->outcome != CULPRIT_RANKED)
         return CULPRIT_OK;
     const size_t treatments = experiment_treatments(experiment), repeats = experiment->repeats;
     trial->metrics = allocate(treatments, sizeof *trial->metrics);
     TRY_MEMORY(trial->metrics, error);
-    for (size_t i = 0; i < treatments; i++)
-        metrics_of(&trial->metrics[i], trial->placements + i * repeats, repeats, trial->lines);
+    for (size_t i = 0; i < treatments; i++) {
+        trial_figures(&trial->metrics[i], trial, i * repeats);
+        for (size_t repeat = 1; repeat < repeats; repeat++) {
+            struct metrics more;
+            trial_figures(&more, trial, i * repeats + repeat);
+            metrics_add(&trial->metrics[i], &more);
+        }
+        if (repeats > 1)
+            metrics_divide(&trial->metrics[i], repeats);
+    }
     free(TAKE(trial->placements));
+    free(TAKE(trial->judged));
     return CULPRIT_OK;
 }
 
@@ -71,6 +97,7 @@ void trial_release(struct trial *trial)
 {
     free(trial->program);
     free(trial->placements);
+    free(trial->judged);
     free(trial->metrics);
 }
 
@@ -104,6 +131,33 @@ void put_treatment(struct rows *rows, const struct experiment *experiment, size_
 {
     rows_text(rows, span_of(treatment_name(experiment, treatment)));
     rows_text(rows, span_of(dedup_names[treatment_dedup(experiment, treatment)]));
+}
+
+bool has_several_methods(const struct experiment *experiment)
+{
+    for (size_t i = 0; i < experiment->technique_count; i++)
+        if (strcmp(experiment->techniques[i].name, experiment->techniques[i].label) != 0)
+            return true;
+    return false;
+}
+
+const char *treatment_label(struct buffer *spare, const struct experiment *experiment,
+                            size_t treatment)
+{
+    const bool is_distinct = experiment->dedup_count > 1 &&
+                             treatment_dedup(experiment, treatment) == CULPRIT_DEDUP_DISTINCT;
+    spare->size = 0;
+    buffer_printf(spare, "%s%s", treatment_technique(experiment, treatment)->label,
+                  is_distinct ? "+distinct" : "");
+    return buffer_text(spare);
+}
+
+void hide_constant_columns(struct sink *sink, const struct experiment *experiment)
+{
+    if (sink_is_for_people(sink) && !has_several_methods(experiment))
+        sink_hide(sink, "method");
+    if (sink_format(sink) == TABLE_LATEX && experiment->dedup_count == 1)
+        sink_hide(sink, "dedup");
 }
 
 void outcome_counts_add(struct outcome_counts *counts, const struct trial *trial)

@@ -18,6 +18,7 @@ struct trial {
     struct zoom_figures zoom;
     char *program;
     struct placement *placements; /* as experiment_run() fills them */
+    struct metrics *judged;       /* likewise; NULL under the usual conventions */
     struct metrics *metrics;      /* of each treatment, over its repeats */
 };
 
@@ -25,6 +26,9 @@ struct trial {
 MUST_CHECK culprit_status trial_run(struct trial *trial, const struct experiment *experiment,
                                     bool by_source_lines, culprit_spectrum *spectrum,
                                     culprit_error *error);
+
+/* Of one of the placements. */
+void trial_figures(struct metrics *out, const struct trial *trial, size_t index);
 
 /* Replaces the placements with their metrics. */
 MUST_CHECK culprit_status trial_measure(struct trial *trial, const struct experiment *experiment,
@@ -44,6 +48,15 @@ MUST_CHECK culprit_status find_source_lines(uint64_t *out, const culprit_spectru
 
 /* Two cells: its formula and its deduplication. */
 void put_treatment(struct rows *rows, const struct experiment *experiment, size_t treatment);
+
+bool has_several_methods(const struct experiment *experiment);
+
+/* Tells it from all the others, as ochiai+reduce+distinct does. */
+const char *treatment_label(struct buffer *spare, const struct experiment *experiment,
+                            size_t treatment);
+
+/* People need no column "method" that is the same in every row, and a paper no such "dedup". */
+void hide_constant_columns(struct sink *sink, const struct experiment *experiment);
 
 /* How many trials had each outcome. */
 struct outcome_counts {

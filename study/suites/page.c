@@ -50,6 +50,7 @@ culprit_status write_criteria_page(const char *path, const struct criteria_study
 {
     SCOPED_BUFFER(data);
     json_open(&data, NULL, '{');
+    json_count(&data, "seed", study->seed);
     json_open(&data, "programs", '[');
     for (size_t i = 0; i < study->programs.count; i++) {
         json_open(&data, NULL, '{');

@@ -1,6 +1,7 @@
 #include "base/paths.h"
 #include "study/study.h"
 #include "study/suites/page.h"
+#include "study/suites/plots.h"
 #include "study/suites/tables.h"
 
 #include <unistd.h>
@@ -16,6 +17,7 @@ struct suites_job {
     culprit_suites_options options;
     unsigned table; /* among TABLE_CHOICES */
     struct sink sink;
+    struct plot_requests plots;
     struct criteria_study criteria;
 
     struct names pool_paths;
@@ -27,6 +29,7 @@ struct suites_job {
 static void suites_job_release(struct suites_job *job)
 {
     criteria_release(&job->criteria);
+    free(job->plots.all.items);
     sink_release(&job->sink);
     if (job->tree.context)
         tree_release(&job->tree);
@@ -50,6 +53,7 @@ static culprit_status check_options(struct suites_job *job, culprit_error *error
     if (options->report && !span_starts_with(span_of(path_ending(options->report)), ".htm"))
         return fail_argument(error, "this report is a page, so its name must end in .html");
     TRY(study_add_output(&job->study, options->report));
+    TRY(plot_requests_take(&job->plots, &job->study, options->plot, SUITES_PLOTS, path));
     TRY(outputs_check_input(&job->study.outputs, options->kills, error));
     return outputs_check_distinct(path, options->report, "report", error);
 }
@@ -182,11 +186,14 @@ culprit_status culprit_study_suites(culprit_table **out, culprit_context *contex
     TRY(open_pools(&job, error));
     TRY(pick_suites(&job, error));
 
-    if (options.report && !has_faults(&job.criteria))
-        return fail_input(error, "`report` needs faults; add `kills` FILE");
+    if ((options.report || job.plots.all.count) && !has_faults(&job.criteria))
+        return fail_input(error, "`%s` needs faults; add `kills` FILE",
+                          options.report ? "report" : "plot");
     TRY(job_complete(error));
     if (options.report)
         TRY(write_criteria_page(options.report, &job.criteria, error));
+    for (size_t i = 0; i < job.plots.all.count; i++)
+        TRY(write_suites_plot(&job.plots.all.items[i], &job.criteria, error));
     TRY(write_tables(&job, error));
     study_warn_of_idle_options(&job.study);
     if (out)

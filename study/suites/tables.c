@@ -175,7 +175,7 @@ static const struct {
 struct schema suite_table_schema(enum suite_table which)
 {
     size_t count = 0;
-    while (tables[which].columns[count].name)
+    while (tables[which].columns[count].name[0])
         count++;
     return schema_of(tables[which].columns, count);
 }

@@ -118,6 +118,11 @@ NEEDS = {
     "h5py": Need("h5py", modules("h5py"), "python3-h5py"),
     "numpy": Need("NumPy", modules("numpy"), "python3-numpy"),
     "openpyxl": Need("openpyxl", modules("openpyxl"), "python3-openpyxl"),
+    "pandas": Need("pandas", modules("pandas"), "python3-pandas"),
+    "sklearn": Need("scikit-learn", modules("sklearn"), "python3-sklearn"),
+    "pip": Need("pip", modules("pip"), "python3-pip"),
+    "latex": Need("LaTeX", programs("latex"), "texlive-latex-base"),
+    "poppler": Need("Poppler's tools", programs("pdftotext"), "poppler-utils"),
     "scipy": Need("SciPy", modules("scipy"), "python3-scipy"),
     "selenium": Need("Selenium", modules("selenium"), "python3-selenium"),
 }

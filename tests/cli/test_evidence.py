@@ -21,7 +21,7 @@ from support import (
     write_version,
 )
 
-FEATURES = "stack test_class test_name line_words length inert recency changed mended repair"
+FEATURES = "stack test_class test_name length inert recency changed mended repair"
 TIED = ["1111-", "1111+", "0000+"]
 
 
@@ -97,14 +97,13 @@ def test_a_file_that_is_named_like_the_test_comes_first(tmp_path, test):
 
 
 def test_each_version_has_its_own_sources(tmp_path):
-    lines = ["}", "x = 1;", "total = discount(total) * 2;", "throw new Error(x, y, z, 1, 2, 3, 4);"]
+    lines = ["}", "x = 1;", "total = discount(total) * 2;", "throw new Error(x, y, z);"]
     for name, text in ("v1", lines), ("v2", lines[::-1]):
-        write_version(tmp_path / "c" / name, TIED, failures="--- t\nthe discount is wrong\n")
+        write_version(tmp_path / "c" / name, TIED)
         write_tree(tmp_path / "src", {f"{name}/a.c": "\r\n".join(text)})
     rows = by_evidence(tmp_path / "c", "--source-root", tmp_path / "src/{version}")
     firsts = [row for row in rows if row["best_rank"] == "1"]
     assert [row["component"] for row in firsts] == ["a.c#3", "a.c#2"]
-    assert "shares words with the failure" in firsts[0]["why"]
     assert [row["component"] for row in rows if row["best_rank"] == "4"] == ["a.c#1", "a.c#4"]
     flags = "rank", tmp_path / "c", "--method", "evidence", "--source-root", tmp_path / "c"
     assert "ranked without their sources" in run(*flags).stderr

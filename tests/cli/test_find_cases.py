@@ -284,6 +284,12 @@ def test_ignored_failures_are_dropped(tmp_path):
     assert "1 ignored" in result.stderr and "'typo' matches no test" in result.stderr
 
 
+def test_a_word_of_the_test_command_ignores_no_other_failure(tmp_path):
+    project = with_make(tmp_path / "p", SUITES["exit"][0])
+    _, rows = rows_of(project, "--ignore-failures", "*crash*", "--", "make", "check", "A=crash")
+    assert set(by_case(rows)) == {"low", "high", "middle"}
+
+
 def test_nothing_of_culprits_is_in_a_tests_environment(tmp_path):
     files = {
         "env.c": "#include <stdio.h>\nextern char **environ;\n"

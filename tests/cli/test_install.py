@@ -3,6 +3,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from needs import need
@@ -107,6 +108,22 @@ def use_every_part(root, folder):
     assert "mid.c:11 " in output(program, "run", *flags, "--top", 1, cwd=folder)
 
 
+def rank_from_python(site):
+    need("pandas")
+    script = f"import culprit; print(culprit.rank('{ROOT}/datasets/mid').component[0])"
+    assert output(sys.executable, "-Bc", script, cwd=site) == "mid.c#7\n"
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+@pytest.mark.needs("pip")
+@pytest.mark.slow
+def test_pip_installs_from_a_git_url(tmp_path):
+    flags = "--quiet", "--no-index", "--no-deps", "--target", tmp_path
+    quick = {**os.environ, "CMAKE_BUILD_TYPE": "None"}
+    output(sys.executable, "-m", "pip", "install", *flags, f"git+{ROOT.as_uri()}", env=quick)
+    rank_from_python(tmp_path)
+
+
 @pytest.mark.needs("dpkg")
 def test_the_deb_works_without_the_checkout(tmp_path):
     output("cpack", "--config", BUILD / "CPackConfig.cmake", cwd=tmp_path)
@@ -114,6 +131,7 @@ def test_the_deb_works_without_the_checkout(tmp_path):
     assert "libzstd" in output("dpkg-deb", "--field", package, "Depends")
     output("dpkg-deb", "--extract", package, tmp_path / "root")
     use_every_part(tmp_path / "root/usr", tmp_path)
+    rank_from_python(tmp_path / "root/usr/lib/python3/dist-packages")
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")

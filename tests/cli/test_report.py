@@ -10,7 +10,7 @@ import time
 from xml.etree import ElementTree
 
 import pytest
-from browser import Keys, Select
+from browser import Keys
 from needs import need, optional, slow
 from support import PROGRAM, ROOT, random_rows, refusal, run, table, write_tree, write_version
 
@@ -24,6 +24,7 @@ def test_a_version_in_the_browser(browser, tmp_path):
     flags = "--source", "mid.c", "--tests", "tests.csv", "-f", "ochiai,hybrid"
     run("run", *flags, "-o", store, "--report", path, cwd=MEDIAN)
     page = browser(path)
+    page.click("[role=tab]", "Ranking")
     assert page.texts("#list .name")[:3] == ["mid.c:11", "mid.c:10", "mid.c:8"]
     assert "m = y;" in page.texts("#source [aria-selected=true]")[0]
     page.find("#source-7").click()
@@ -43,7 +44,7 @@ def test_a_version_in_the_browser(browser, tmp_path):
         26,
     ]
 
-    Select(page.find("#formula")).select_by_visible_text("hybrid")
+    page.choose_formula("hybrid")
     for dedup in (), ("--distinct",):
         expected = table("rank", store, "-f", "hybrid", *dedup)
         assert page.texts("#list .name") == [row["component"] for row in expected]
@@ -53,9 +54,9 @@ def test_a_version_in_the_browser(browser, tmp_path):
 
     page.find("#list").send_keys(Keys.HOME, Keys.DOWN)
     assert page.texts("#about h2") == [page.texts("#list .name")[1]]
-    page.find("[role=tab]:nth-child(2)").send_keys(Keys.ENTER)
+    page.find("[role=tab]:nth-child(3)").send_keys(Keys.ENTER)
     assert page.texts("#list .name") == ["mid.c mid", "mid.c main"]
-    page.find("[role=tab]:nth-child(4)").click()
+    page.click("[role=tab]", "Tests")
     page.find("#list-0").click()
     assert page.texts("#about h2") == ["TC_0006"] and page.texts("#related .name")[0] == "mid.c:11"
 
@@ -65,7 +66,7 @@ def test_large_matrices(browser, tmp_path, tests, components, is_whole):
     rows = random_rows(random.Random(1), tests, components)
     run("report", write_version(tmp_path / "v", rows), "-o", tmp_path / "r.html")
     assert (tmp_path / "r.html").stat().st_size < 10e6
-    page = browser(tmp_path / "r.html")
+    page = browser(tmp_path / "r.html", address="#tab=Ranking")
     page.find("#list").send_keys(Keys.END)
     column = int(page.texts("#about h2")[0].split("#")[1]) - 1
     ran = sum(row[column] == "1" for row in rows)
@@ -97,7 +98,12 @@ def test_a_corpus_in_the_browser(browser, siemens_store, tmp_path):
     saved = page.downloads / "cumulative-exam.svg"
     for _ in range(100):
         time.sleep(0.05 * (not saved.exists()))
-    assert len(ElementTree.parse(saved).findall("{http://www.w3.org/2000/svg}path")) == 4
+    plot = ElementTree.parse(saved).getroot()
+    assert len(plot.findall("{http://www.w3.org/2000/svg}path")) == 4
+    words = " ".join(plot.itertext())
+    assert (
+        "For tarantula" in words and "130 versions, distinct tests" in words and "barinel" in words
+    )
 
 
 @pytest.fixture
@@ -126,7 +132,7 @@ def test_hostile_text_stays_text(browser, hostile, tmp_path):
     assert "SECRET" not in plain + (tmp_path / "r.html").read_text()
     results = json.loads(run("rank", *hostile, "--format", "sarif").stdout)["runs"][0]["results"]
     assert results[0]["locations"][0]["logicalLocations"][0]["name"] == NASTY[0]
-    page = browser(tmp_path / "r.html")
+    page = browser(tmp_path / "r.html", address="#tab=Ranking")
     page.find("#list-6").click()
     assert page.texts("#list .name")[:6] == page.texts("#source .code") == shown
 

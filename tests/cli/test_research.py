@@ -171,6 +171,8 @@ def test_samples_depend_on_the_seed_and_name_alone(siemens_store):
     options = "eval", siemens_store, "-f", "op2", "--sample", 50, "--repeat", 40, "--per-version"
     some = table(*options, "--select", "totinfo/v3", "--threads", 1, "--memory", "1K")
     both = table(*options, "--select", "t*", "--threads", 7, "--dedup", "both")
+    for row in some + both:
+        del row["settings"]  # which records the other versions
     assert [r for r in both if (r["version"], r["dedup"]) == ("totinfo/v3", "none")] == some
     assert table("eval", MID, "--sample", 99) == table("eval", MID)
     assert "--sample" in refusal("eval", MID, "--repeat", 5, status=2)

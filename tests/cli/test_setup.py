@@ -47,7 +47,8 @@ EVERYWHERE = """ant ant-optional clang cmake default-jdk-headless dpkg-dev file 
     universal-ctags zlib1g-dev zstd
     autoconf automake catch2 check doctest-dev libcmocka-dev libgtest-dev meson ninja-build
     gradle junit5 libasm-java libmaven-compiler-plugin-java libmaven-resources-plugin-java
-    libsurefire-java maven testng"""
+    libsurefire-java maven testng
+    libcairo2-dev poppler-utils python3-pandas python3-pip python3-sklearn texlive-latex-base"""
 SNAPS = {"chromium": "(none)", "chromium-driver": "(none)", "chromium-browser": "2:1snap1-0ubuntu2"}
 NEWER = "libclang-rt-dev libreoffice-calc-nogui libclang-17-dev libclang-19-dev libclang-18-dev"
 SYSTEMS = {

@@ -9,7 +9,10 @@
 #include "engine/suites/diagnosability.h"
 #include "fuzz.h"
 #include "io/corpus/corpus.h"
+#include "io/read/formats/class_probes.h"
 #include "io/read/kills.h"
+#include "io/read/supplement/mutant_effects.h"
+#include "io/read/supplement/score_file.h"
 #include "io/store/store.h"
 
 #include <fcntl.h>
@@ -32,6 +35,7 @@ static const struct fixture fixtures[] = {
     {"given", "light\tFAIL\nheavy\tPASS\nt.test_a#test_b[x]\tFAIL\nt.test_a#test_c\tPASS\n"},
     {"one.info", "TN:light\nSF:a.c\nDA:1,1\nend_of_record\n"},
     {"Shop-1.buggy.lines", "p/C.java#1#x\n"},
+    {"mutants.log", "1:ROR:<:>:p.C@m():1:a |==> b\n2:ROR:<:>:p.C@m():2:a |==> b\n"},
 };
 
 static const struct target targets[] = {
@@ -42,6 +46,9 @@ static const struct target targets[] = {
     {"locations", "source_locations", "gzoltar", "matrix"},
     {"truth", "Shop-1.buggy.lines", "gzoltar", "matrix"},
     {"verdicts", "given", "lcov", "one.info"},
+    {"scores", "light.x", "gzoltar", "matrix"},
+    {"killmap", "killmap.csv", "gzoltar", "matrix"},
+    {"gzoltar-ser", "light.x", "gzoltar-ser"},
     {"tcm", "light.x", "tcm"},
     {"table", "light.x", "table"},
     {"lcov", "light.x", "lcov"},
@@ -57,6 +64,7 @@ static const struct target targets[] = {
     {"detect", "light.x"}, /* recognizers, decoders and archives */
     {"store", "store.h5"},
     {"formula"},
+    {"class-file"},
     {"suite", "light.x"},
     {"kills", "light.x"},
 };
@@ -111,6 +119,18 @@ static culprit_status score(const culprit_spectrum *spectrum, const culprit_form
     return CULPRIT_OK;
 }
 
+static culprit_status add_supplement(culprit_spectrum *spectrum, culprit_error *error)
+{
+    SCOPED_FREE char *path = path_join(folder, target->file);
+    SCOPED(score_file_release) struct score_file scores = {0};
+    if (strcmp(target->name, "killmap") == 0)
+        return mutant_effects_read(spectrum, path, error);
+    if (strcmp(target->name, "scores") != 0)
+        return CULPRIT_OK;
+    TRY(score_file_read(&scores, context, path, error));
+    return score_file_apply(&scores, spectrum, error);
+}
+
 static culprit_status use_version(const culprit_corpus *corpus, size_t index,
                                   const culprit_formula *formula)
 {
@@ -118,6 +138,7 @@ static culprit_status use_version(const culprit_corpus *corpus, size_t index,
     SCOPED(culprit_spectrum_drop) culprit_spectrum *spectrum = NULL;
     struct diagnosability figures;
     TRY(culprit_corpus_load(&spectrum, corpus, index, &error));
+    TRY(add_supplement(spectrum, &error));
     TRY(score(spectrum, formula));
     TRY(diagnosability_of(&figures, spectrum, &error));
     if (corpus_store_of(corpus, index))
@@ -148,7 +169,7 @@ static culprit_status read_input(struct span input)
         abort();
 
     const struct span format = span_of(target->format);
-    const bool needs_verdicts = format.size && !span_is(format, "gzoltar") &&
+    const bool needs_verdicts = format.size && !span_starts_with(format, "gzoltar") &&
                                 !span_is(format, "tcm") && !span_is(format, "table");
     /* A fail value is refused before anything is read, unless the verdicts are in a table. */
     const bool is_junit = strcmp(target->name, "verdicts") == 0 && span_contains(input, "<test");
@@ -199,13 +220,23 @@ static culprit_status read_list(struct span input)
                                               : suite_read(&suite, context, path, folder, &error);
 }
 
+static culprit_status read_class_file(struct span input)
+{
+    culprit_error error;
+    SCOPED_NAMES(probes);
+    TRY(list_class_probes(&probes, input, span_of("p$C#"), &error));
+    return names_count(&probes) ? CULPRIT_OK : fail_input(&error, "no probes");
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!target)
         set_up();
     const struct span input = {(const char *)data, size};
     const bool is_list = strcmp(target->name, "kills") == 0 || strcmp(target->name, "suite") == 0;
+    const bool is_class = strcmp(target->name, "class-file") == 0;
     const culprit_status status = is_list        ? read_list(input)
+                                  : is_class     ? read_class_file(input)
                                   : target->file ? read_input(input)
                                                  : read_formula(input);
     if (getenv("CULPRIT_FUZZ_VERBOSE"))

@@ -77,6 +77,20 @@ static void check_count_row(size_t words)
     EXPECT(kernel->count_row(row, row, at, masks, count) == expected);
 }
 
+static void check_pack(size_t cells)
+{
+    static const uint8_t values[] = {0, 0, 0, 1, 0x80, 0xff, 0x10};
+    uint8_t *bytes = (uint8_t *)arena_end - cells;
+    for (size_t c = 0; c < cells; c++)
+        bytes[c] = values[random_below(&generator, sizeof values)];
+    uint64_t bits[8];
+    memset(bits, 0xff, sizeof bits);
+    kernel->pack_cells(bytes, cells, bits);
+    const size_t written = (cells + 63) / 64 * 64;
+    for (size_t c = 0; c < 8 * sizeof bits; c++)
+        EXPECT(bit(bits, c) == (c < cells ? bytes[c] != 0 : c >= written));
+}
+
 static void check_parse(size_t cells)
 {
     static const char strays[] = {'2', '/', '!', '\t', '\n', '+', '\0', (char)0xb0, (char)0xa0};
@@ -193,6 +207,8 @@ int main(int count, char **arguments)
         check_count_row(words);
     for (size_t cells = 0; cells <= 260; cells++)
         check_parse(cells);
+    for (size_t cells = 0; cells <= 300; cells++)
+        check_pack(cells);
     static const size_t heights[] = {1, 63, 64, 65, 129, 192, 193, 255, 256, 257, 513, 640};
     for (size_t i = 0; i < sizeof heights / sizeof heights[0]; i++)
         for (size_t words = 1; words <= 10; words++)

@@ -145,13 +145,13 @@ void agents_free_build(struct build *base)
     free(build);
 }
 
-static culprit_status add_test(struct suite *suite, const char *name, culprit_error *error)
+static culprit_status add_test(struct suite *suite, struct span name, culprit_error *error)
 {
     struct test *test;
     TRY(suite_add(suite, &test, error));
-    test->name = span_copy(span_of(name));
-    test->key = text_printf("\t%s", name);
-    test->case_hash = XXH3_64bits(name, strlen(name)) | 1;
+    test->name = span_copy(name);
+    test->key = text_printf("\t%.*s", (int)name.size, name.data);
+    test->case_hash = XXH3_64bits(name.data, name.size) | 1;
     TRY_MEMORY(test->name && test->key, error);
     return CULPRIT_OK;
 }
@@ -166,7 +166,7 @@ static culprit_status add_in_order(struct suite *suite, const struct names *name
         sorted[i] = names_at(names, i);
     sort_array(sorted, names_count(names), sizeof *sorted, compare_texts_naturally);
     for (size_t i = 0; i < names_count(names); i++)
-        TRY(add_test(suite, sorted[i], error));
+        TRY(add_test(suite, span_of(sorted[i]), error));
     return CULPRIT_OK;
 }
 
@@ -205,7 +205,8 @@ culprit_status agents_find_cases(struct outcomes *outcomes, struct suite *suite,
     suite->folder = span_copy(span_of(collector->project->copy));
     suite->commands = allocate_zeroed(1, sizeof *suite->commands);
     TRY_MEMORY(suite->folder && suite->commands, error);
-    TRY(add_test(suite->commands, buffer_text(&collector->command_name), error));
+    TRY(add_test(suite->commands, buffer_span(&collector->command_name), error));
+    suite->commands->tests.items[0].runs_many = true;
     TRY(add_in_order(suite, &cases.names.names, error));
     TRY(outcomes_init(outcomes, suite->tests.count, error));
     cases_deliver(outcomes, &cases, batch);

@@ -81,6 +81,11 @@ culprit_status choose_combined_mutants(struct analysis *analysis, const struct a
     return CULPRIT_OK;
 }
 
+static bool had_failed(const struct baseline *baseline, size_t test)
+{
+    return baseline->outcomes->items[test].verdict == VERDICT_FAIL;
+}
+
 /* A test that was not run again has the coverage that it had. */
 static culprit_status make_spectrum(struct analysis *analysis, const struct built_mutant *built,
                                     const struct outcomes *outcomes, culprit_error *error)
@@ -100,9 +105,10 @@ static culprit_status make_spectrum(struct analysis *analysis, const struct buil
             outcome = &baseline->outcomes->items[test];
             probes = &baseline->lines->projection;
         }
-        const bool kills = bit_at(killers_of(analysis, built->index), test);
+        const bool fails =
+            bit_at(killers_of(analysis, built->index), test) != had_failed(baseline, test);
         TRY(add_outcome(builder, baseline->subject->suite.tests.items[test].name, probes, outcome,
-                        kills, error));
+                        fails, error));
     }
     for (size_t i = 0; i < built->mutant->order; i++) {
         const uint32_t *faulty = built->mutant->mutations[i]->faulty;
@@ -140,7 +146,10 @@ static culprit_status judge_mutant(void *data, const struct built_mutant *built,
     for (size_t test = 0; test < tests; test++) {
         const struct outcome *outcome = &outcomes.items[test];
         analysis->tests_run += outcome->ran;
-        if (!outcome->ran || outcome->verdict != VERDICT_FAIL)
+        const bool is_reversed =
+            outcome->verdict ==
+            (had_failed(analysis->baseline, test) ? VERDICT_PASS : VERDICT_FAIL);
+        if (!outcome->ran || !is_reversed)
             continue;
         const enum mutant_status own = way_of_killing(outcome);
         *status = *status == MUTANT_SURVIVED ? own : MAX(*status, own);

@@ -23,7 +23,8 @@ enum { TIMED_LINES_MAX = 400 };
 /* Of the tests that had one verdict, and reach a mutant. */
 struct sample {
     size_t reaching, run;
-    size_t turned; /* those that were run and got another verdict */
+    size_t turned;     /* those that were run and got another verdict */
+    bool is_cut_short; /* by the budget, so its last tests do not count */
 };
 
 struct trial {
@@ -189,7 +190,8 @@ static culprit_status extend_sample(struct sample *sample, const struct search_s
     }
     SCOPED_OUTCOMES(after);
     TRY(run_mutant(&after, built, chosen, verdict == VERDICT_FAIL, error));
-    for (size_t test = 0; test < before->count; test++) {
+    sample->is_cut_short = visitor_share_of_time(&state->visitor) >= OVERTIME_SHARE;
+    for (size_t test = 0; !sample->is_cut_short && test < before->count; test++) {
         sample->run += chosen[test];
         sample->turned += after.items[test].ran && after.items[test].verdict != verdict;
     }
@@ -204,7 +206,8 @@ static double estimate_turned(const struct sample *sample)
 
 static bool looks_like_repair(const struct trial *trial, const struct repair_search *search)
 {
-    return trial->failing.reaching == search->spectrum->failing &&
+    return !trial->failing.is_cut_short && !trial->passing.is_cut_short &&
+           trial->failing.reaching == search->spectrum->failing &&
            trial->failing.turned == trial->failing.run && !trial->passing.turned;
 }
 
@@ -237,10 +240,11 @@ static culprit_status try_mutant(void *data, const struct built_mutant *built, c
 
     for (size_t wanted = FIRST_PASSING;; wanted = MIN(3 * wanted, PASSING_MAX)) {
         TRY(extend_sample(passing, state, built, VERDICT_PASS, wanted, error));
-        if (passing->turned >= BROKEN_ENOUGH || passing->run >= MIN(passing->reaching, PASSING_MAX))
+        if (passing->is_cut_short || passing->turned >= BROKEN_ENOUGH ||
+            passing->run >= MIN(passing->reaching, PASSING_MAX))
             break;
     }
-    if (passing->run > FIRST_PASSING || passing->turned < BROKEN_ENOUGH)
+    if (!passing->is_cut_short && (passing->run > FIRST_PASSING || passing->turned < BROKEN_ENOUGH))
         TRY(extend_sample(failing, state, built, VERDICT_FAIL, FAILING_MAX, error));
     TRY(try_as_patch(state, built, error));
 

@@ -62,6 +62,18 @@ static bool may_differ(const struct built_group *built, size_t member, size_t te
            built->visit->baseline->subject->suite.tests.items[test].runs_alone;
 }
 
+/* A project's case has the figures of its whole command, which may have run for minutes. The scout
+ * ran only the failing cases, so its figures show far sooner that one of those hangs. */
+static bool were_all_scouted(const struct built_group *built, const bool *tests)
+{
+    for (size_t test = 0; test < built->scouting.count; test++) {
+        const struct outcome *outcome = &built->scouting.items[test];
+        if (tests[test] && !(outcome->ran && outcome_is_finished(outcome) && outcome->loops))
+            return false;
+    }
+    return built->scouting.count;
+}
+
 culprit_status run_mutant(struct outcomes *outcomes, const struct built_mutant *built,
                           const bool *chosen, bool expects_no_hang, culprit_error *error)
 {
@@ -73,6 +85,11 @@ culprit_status run_mutant(struct outcomes *outcomes, const struct built_mutant *
         needed[test] = chosen[test] && may_differ(built->group, member, test);
     struct test_batch batch = batch_for(built->group, member + 1, needed);
     batch.expects_no_hang = expects_no_hang;
+    const struct mutant_visitor *visitor = built->group->visit->visitor;
+    if (visitor->seconds > 0)
+        batch.deadline = visitor->started + OVERTIME_SHARE * visitor->seconds;
+    if (visitor->scouts_only_failures && were_all_scouted(built->group, needed))
+        batch.typical = &built->group->scouting;
     return build_run(outcomes, built->build, &batch, error);
 }
 

@@ -47,6 +47,9 @@ struct mutant_visitor {
     double build_seconds; /* the time spent building is added to it */
 };
 
+/* Tests that are still running at this share of the time are stopped, as if they hung. */
+#define OVERTIME_SHARE 1.5
+
 /* How much of its time has passed, from 0 on. */
 double visitor_share_of_time(const struct mutant_visitor *visitor);
 

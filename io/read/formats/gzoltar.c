@@ -366,13 +366,9 @@ static bool is_java_frame(struct span word)
     return span_split(word, '(', &method, NULL) && span_contains(method, ".");
 }
 
-/* The row ends with the outcome, the runtime and the stack trace, which is all on one line. */
-static culprit_status take_failure(culprit_spectrum *spectrum, struct span name, struct span row,
+culprit_status gzoltar_add_failure(culprit_spectrum *spectrum, struct span name, struct span trace,
                                    culprit_error *error)
 {
-    struct span trace = span_from(row, name.size + 1);
-    span_next_field(&trace, ',');
-    span_next_field(&trace, ',');
     trace = span_trim(trace);
     SCOPED_BUFFER(text);
     for (size_t i = 0; i < MIN(trace.size, FAILURE_BYTES_MAX); i++) {
@@ -391,6 +387,16 @@ static culprit_status take_failure(culprit_spectrum *spectrum, struct span name,
                                names_add(&spectrum->failures, buffer_span(&text))),
                error);
     return CULPRIT_OK;
+}
+
+/* The row ends with the outcome, the runtime and the stack trace. */
+static culprit_status take_failure(culprit_spectrum *spectrum, struct span name, struct span row,
+                                   culprit_error *error)
+{
+    struct span trace = span_from(row, name.size + 1);
+    span_next_field(&trace, ',');
+    span_next_field(&trace, ',');
+    return gzoltar_add_failure(spectrum, name, trace, error);
 }
 
 static culprit_status take_test(const struct reading *reading, struct test_list *list,

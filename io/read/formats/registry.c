@@ -6,6 +6,7 @@
 /* Where two recognize one file, or one folder has two, the earlier wins. */
 #define FORMATS(X)     \
     X(gzoltar)         \
+    X(gzoltar_ser)     \
     X(tcm)             \
     X(coveragepy)      \
     X(coveragepy_json) \

@@ -1,16 +1,18 @@
-/* TCM, as FLITSR writes it: the sections #tests, #uuts and #matrix. */
+/* TCM, as FLITSR writes it: the sections #tests, #uuts, perhaps #groups, and #matrix. */
 #include "engine/runtime/parallel.h"
 #include "io/read/coverage/counts.h"
 #include "io/read/oddities.h"
 #include "io/read/reading.h"
 
-enum section { SKIPPED, TESTS, COMPONENTS, MATRIX };
+enum section { SKIPPED, TESTS, COMPONENTS, GROUPS, MATRIX };
 
 struct tcm {
     struct names tests, components;
     VECTOR(bool) failed;
     struct faults faults;
     unsigned unnumbered_faults;
+    VECTOR(uint32_t) groups; /* the components of each, and then NO_INDEX */
+    atomic_bool has_split_group;
     bool has_zero_count;
     struct oddities negative_counts;
 };
@@ -20,6 +22,7 @@ static void tcm_release(struct tcm *tcm)
     names_release(&tcm->tests);
     names_release(&tcm->components);
     free(tcm->failed.items);
+    free(tcm->groups.items);
     faults_release(&tcm->faults);
 }
 
@@ -90,6 +93,36 @@ static culprit_status take_component(struct tcm *tcm, struct span line, culprit_
     return CULPRIT_OK;
 }
 
+static culprit_status take_group(struct tcm *tcm, struct span line, culprit_error *error)
+{
+    for (struct span word; (word = next_word(&line)).size;) {
+        uint64_t index;
+        if (!span_to_number(word, &index) || index >= names_count(&tcm->components))
+            return fail_input(error,
+                              "there is no component '%.*s': #uuts has %zu above, numbered from 0",
+                              SPAN_ARGS(word), names_count(&tcm->components));
+        TRY_MEMORY(vector_push(&tcm->groups, (uint32_t)index), error);
+    }
+    TRY_MEMORY(vector_push(&tcm->groups, NO_INDEX), error);
+    return CULPRIT_OK;
+}
+
+/* As in FLITSR, a test that ran any component of a group ran them all. */
+static void fill_groups(uint64_t *bits, struct tcm *tcm)
+{
+    const uint32_t *members = tcm->groups.items;
+    for (size_t first = 0, end = 0; first < tcm->groups.count; first = ++end) {
+        size_t ran = 0;
+        for (; members[end] != NO_INDEX; end++)
+            ran += bit_at(bits, members[end]);
+        if (!ran || ran == end - first)
+            continue;
+        tcm->has_split_group = true;
+        for (size_t i = first; i < end; i++)
+            bit_set(bits, members[i]);
+    }
+}
+
 static culprit_status read_lists(struct tcm *tcm, struct stream *stream, culprit_error *error)
 {
     static const struct {
@@ -99,7 +132,9 @@ static culprit_status read_lists(struct tcm *tcm, struct stream *stream, culprit
                   {"#uuts", COMPONENTS},
                   {"#matrix", MATRIX},
                   {"#metadata", SKIPPED},
-                  {"#groups", SKIPPED}};
+                  {"#groups", GROUPS}};
+    static culprit_status (*const takers[])(struct tcm *, struct span, culprit_error *) = {
+        [TESTS] = take_test, [COMPONENTS] = take_component, [GROUPS] = take_group};
     for (enum section section = SKIPPED; section != MATRIX;) {
         struct span line;
         TRY(stream_filled_line(stream, &line, error));
@@ -111,8 +146,7 @@ static culprit_status read_lists(struct tcm *tcm, struct stream *stream, culprit
         if (title < COUNT_OF(titles))
             section = titles[title].section;
         else if (section != SKIPPED)
-            TRY(stream_blame(
-                stream, (section == TESTS ? take_test : take_component)(tcm, line, error), error));
+            TRY(stream_blame(stream, takers[section](tcm, line, error), error));
     }
     return CULPRIT_OK;
 }
@@ -138,6 +172,7 @@ static bool take_plain_row(uint64_t *bits, size_t components, struct span rest)
 enum { BATCH_ROWS_MAX = 1024 };
 
 struct batch {
+    struct tcm *tcm;
     const struct reading *reading;
     const bool *failed;
     struct draft *drafts;
@@ -156,18 +191,20 @@ static culprit_status parse_rows(void *data, size_t task, unsigned worker, culpr
         struct span line = batch->lines[i];
         span_skip_suffix(&line, "\r");
         batch->is_plain[i] = take_plain_row(batch->drafts[i].bits, components, line);
+        if (batch->is_plain[i])
+            fill_groups(batch->drafts[i].bits, batch->tcm);
         draft_seal(batch->reading->builder, &batch->drafts[i], batch->failed[i]);
     }
     return CULPRIT_OK;
 }
 
 /* Reads rows on all threads, up to the first that is not plain. */
-static culprit_status read_plain_rows(const struct tcm *tcm, const struct reading *reading,
+static culprit_status read_plain_rows(struct tcm *tcm, const struct reading *reading,
                                       struct stream *stream)
 {
     enum { BATCH_BYTES = 512 * KIB, TASKS_PER_BATCH = 16 };
     culprit_error *error = reading->error;
-    struct batch batch = {.reading = reading};
+    struct batch batch = {.tcm = tcm, .reading = reading};
     for (bool goes_on = true; goes_on && reading->spectrum->tests < tcm->failed.count;) {
         const size_t done = reading->spectrum->tests;
         struct span rest;
@@ -216,6 +253,7 @@ static culprit_status take_row(struct tcm *tcm, const struct reading *reading, s
             oddities_add_printf(&tcm->negative_counts, "%s: '%.*s'", reading->origin->file->name,
                                 SPAN_ARGS(count));
     }
+    fill_groups(draft->bits, tcm);
     draft_seal(reading->builder, draft, failed);
     return builder_commit(reading->builder, 1, reading->error);
 }
@@ -253,6 +291,14 @@ static culprit_status read_tcm(struct reading *reading)
                          tcm.failed.count);
     TRY(oddities_warn(&tcm.negative_counts, &spectrum->warnings, NEGATIVE_COUNT_WARNING,
                       NEGATIVE_COUNT_ADVICE, error));
+    if (tcm.has_split_group)
+        TRY_MEMORY(
+            names_add(
+                &spectrum->warnings,
+                span_of(
+                    "some tests ran only a part of a line of #groups, and count for all of it, as "
+                    "in FLITSR; remove that section to keep the components apart")),
+            error);
     if (tcm.has_zero_count)
         TRY_MEMORY(names_add(&spectrum->warnings,
                              span_of("a count of 0 was read as not run; FLITSR reads it as run")),

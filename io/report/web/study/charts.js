@@ -2,12 +2,13 @@
 /* SVG plots. They carry their own styling, so that a saved one looks the same. Series differ in
  * dashes or labels as well as in colour. */
 /* global fill, number */
-/* exported curvePlot, boxPlot, barPlot, pairPlot, contestMap */
+/* exported curvePlot, boxPlot, barPlot, pairPlot, contestMap, withCaption */
 
 /* After Okabe and Ito, for colour-blind readers. */
 const COLOURS = ["#2b8cd1", "#d55e00", "#009e73", "#cc79a7", "#c99000", "#7f7f7f"];
 const DASHES = ["", "7 3", "2 3", "10 3 2 3", "4 4", "1 5"];
-const WIDTH = 580;
+const WIDTH = 580, LINE = 18;
+const LETTER = 7.2; /* as wide as most are */
 
 function shape(tag, attributes, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -19,15 +20,38 @@ function canvas(width, height, ...children) {
 }
 
 function label(x, y, text, anchor = "start", more = {}) {
-  const shown = text.length > 22 ? `…${text.slice(-21)}` : text;
-  return shape("text", { x, y, "text-anchor": anchor, "dominant-baseline": "middle", ...more }, more.full ? text : shown);
+  return shape("text", { x, y, "text-anchor": anchor, "dominant-baseline": "middle", ...more }, text);
 }
+
+const widest = (texts) => LETTER * texts.reduce((most, text) => Math.max(most, text.length), 0);
 
 function line(x1, y1, x2, y2, more = {}) {
   return shape("line", { x1, y1, x2, y2, stroke: "currentColor", ...more });
 }
 
 const tip = (text) => shape("title", {}, text);
+
+/* Adds rows below a plot. `draw` gets the middle of the first. */
+function withRows(plot, count, width, draw) {
+  const { width: { baseVal: before }, height: { baseVal: top } } = plot;
+  return canvas(Math.max(before.value, width), top.value + LINE * count + 4, [...plot.cloneNode(true).children], draw(top.value + LINE / 2));
+}
+
+/* Entries are [text, sample], where sample(x, y) draws a mark around that point. */
+function withKey(plot, entries) {
+  const width = widest(entries.map(([text]) => text)) + 56, across = Math.max(Math.floor(plot.width.baseVal.value / width), 1);
+  return withRows(plot, Math.ceil(entries.length / across), width, (top) => entries.flatMap(([text, sample], i) => {
+    const x = (i % across) * width, y = top + LINE * Math.floor(i / across);
+    return [sample(x + 22, y), label(x + 44, y, text)];
+  }));
+}
+
+function withCaption(plot, text) {
+  const lines = text.match(new RegExp(`\\S.{0,${Math.floor(plot.width.baseVal.value / LETTER)}}(?=\\s|$)|\\S+`, "g"));
+  return withRows(plot, lines.length, 0, (top) => lines.map((words, i) => label(4, top + LINE * i, words)));
+}
+
+const swatch = (paint) => (x, y) => shape("rect", { x: x - 8, y: y - 6, width: 16, height: 12, ...paint });
 
 /* Round ticks from 0 to at least `largest`. */
 function ticksUpTo(largest) {
@@ -38,12 +62,13 @@ function ticksUpTo(largest) {
 
 /* A plot with a row for each name, and values along the bottom. `draw` gets x(value) and y(row). */
 function rowPlot(names, largest, title, draw) {
-  const LEFT = 150, STEP = 22, bottom = names.length * STEP + 8, ticks = ticksUpTo(largest);
-  const x = (value) => LEFT + ((WIDTH - LEFT - 50) * value) / ticks[ticks.length - 1], y = (row) => 15 + row * STEP;
-  return canvas(WIDTH, bottom + 40,
+  const STEP = 22, left = widest(names) + 16, span = Math.max(WIDTH - left - 50, 300);
+  const bottom = names.length * STEP + 8, ticks = ticksUpTo(largest);
+  const x = (value) => left + (span * value) / ticks[ticks.length - 1], y = (row) => 15 + row * STEP;
+  return canvas(left + span + 50, bottom + 40,
     ticks.flatMap((tick) => [line(x(tick), 2, x(tick), bottom, { opacity: 0.15 }), label(x(tick), bottom + 10, String(tick), "middle")]),
-    label((LEFT + WIDTH - 50) / 2, bottom + 29, title, "middle", { full: true }),
-    names.flatMap((name, row) => [label(LEFT - 10, y(row), name, "end"), ...draw(row, x, y(row))]));
+    label(left + span / 2, bottom + 29, title, "middle"),
+    names.flatMap((name, row) => [label(left - 10, y(row), name, "end"), ...draw(row, x, y(row))]));
 }
 
 function quantile(sorted, share) {
@@ -80,50 +105,54 @@ function barPlot(bars, title, decimals) {
 }
 
 /* Pairs are {name, from, to, note}: a ring for the first value, and a dot for the second. */
-function pairPlot(pairs, title) {
-  return rowPlot(pairs.map(({ name }) => name), Math.max(0, ...pairs.flatMap(({ from, to }) => [from, to])), title, (row, x, y) => {
+function pairPlot(pairs, title, [fromName, toName]) {
+  const ring = (cx, cy, ...children) => shape("circle", { cx, cy, r: 5, fill: "none", stroke: COLOURS[1], "stroke-width": 2 }, ...children);
+  const dot = (cx, cy, ...children) => shape("circle", { cx, cy, r: 3.5, fill: COLOURS[0] }, ...children);
+  const plot = rowPlot(pairs.map(({ name }) => name), Math.max(0, ...pairs.flatMap(({ from, to }) => [from, to])), title, (row, x, y) => {
     const { from, to, note } = pairs[row];
-    return [
-      line(x(from), y, x(to), y),
-      shape("circle", { cx: x(from), cy: y, r: 5, fill: "none", stroke: COLOURS[1], "stroke-width": 2 }, tip(number(from, 2))),
-      shape("circle", { cx: x(to), cy: y, r: 3.5, fill: COLOURS[0] }, tip(number(to, 2))),
-      label(x(Math.max(from, to)) + 10, y, note),
-    ];
+    return [line(x(from), y, x(to), y), ring(x(from), y, tip(number(from, 2))), dot(x(to), y, tip(number(to, 2))),
+      label(x(Math.max(from, to)) + 10, y, note)];
   });
+  return withKey(plot, [[fromName, ring], [toName, dot]]);
 }
 
 /* Series are {name, values}, in percent. Each curve is the share of values up to x. */
 function curvePlot(series, xTitle, yTitle) {
   const x = (value) => 50 + 5.1 * Math.min(value, 100), y = (share) => 270 - 2.6 * share, ticks = ticksUpTo(100);
-  const curves = series.flatMap(({ name, values }, index) => {
+  const stroke = (index) => ({ stroke: COLOURS[index], "stroke-dasharray": DASHES[index], "stroke-width": 2, fill: "none" });
+  const curves = series.map(({ name, values }, index) => {
     const steps = [...values].sort((a, b) => a - b)
       .map((value, i) => `H${x(value).toFixed(1)}V${y((100 * (i + 1)) / values.length).toFixed(1)}`);
-    const stroke = { stroke: COLOURS[index], "stroke-dasharray": DASHES[index], "stroke-width": 2, fill: "none" };
-    const top = 255 - 18 * (series.length - 1 - index);
-    return [shape("path", { d: `M${x(0)} ${y(0)}${steps.join("")}H${x(100)}`, ...stroke }, tip(name)),
-      line(380, top, 415, top, stroke), label(422, top, name)];
+    return shape("path", { d: `M${x(0)} ${y(0)}${steps.join("")}H${x(100)}`, ...stroke(index) }, tip(name));
   });
-  return canvas(WIDTH, 310,
+  const plot = canvas(WIDTH, 314,
     ticks.flatMap((tick) => [line(x(0), y(tick), x(100), y(tick), { opacity: 0.15 }),
       label(x(0) - 8, y(tick), String(tick), "end"), label(x(tick), 282, String(tick), "middle")]),
-    label(x(50), 301, xTitle, "middle", { full: true }),
-    label(0, 0, yTitle, "middle", { full: true, transform: "translate(10 140) rotate(-90)" }), curves);
+    label(x(50), 301, xTitle, "middle"), label(0, 0, yTitle, "middle", { transform: "translate(10 140) rotate(-90)" }), curves);
+  return withKey(plot, series.map(({ name }, index) => [name, (at, middle) => line(at - 17, middle, at + 17, middle, stroke(index))]));
 }
+
+const SHADES = [
+  ["row sooner, p < 0.001", { fill: COLOURS[0], opacity: 0.75 }], ["row sooner, p < 0.05", { fill: COLOURS[0], opacity: 0.4 }],
+  ["row later, p < 0.001", { fill: COLOURS[1], opacity: 0.75 }], ["row later, p < 0.05", { fill: COLOURS[1], opacity: 0.4 }],
+  ["not significant", { opacity: 0.07 }],
+];
 
 /* contest(a, b) gives {p, lead, wins, losses} for the row's formula against the column's. */
 function contestMap(names, contest) {
-  const EDGE = 110, size = Math.max(13, Math.min(30, 460 / names.length)), at = (index) => EDGE + (index + 0.5) * size;
+  const edge = widest(names) + 12, size = Math.max(13, Math.min(30, 460 / names.length)), at = (index) => edge + (index + 0.5) * size;
   const cells = names.flatMap((a, row) => names.flatMap((b, column) => {
     if (row === column) return [];
     const { p, lead, wins, losses } = contest(row, column), isSignificant = p < 0.05;
-    const paint = isSignificant ? { fill: COLOURS[lead > 0 ? 0 : 1], opacity: p < 0.001 ? 0.75 : 0.4 } : { opacity: 0.07 };
+    const [, paint] = SHADES[isSignificant ? 2 * (lead <= 0) + (p >= 0.001) : 4];
     return [
       shape("rect", { x: at(column) - size / 2, y: at(row) - size / 2, width: size - 1, height: size - 1, ...paint },
         tip(`${a} against ${b}: ${wins} wins, ${losses} losses, p = ${number(p, 3)}`)),
       isSignificant && label(at(column), at(row), lead > 0 ? "+" : "−", "middle", { "pointer-events": "none" }),
     ];
   }));
-  const side = EDGE + names.length * size;
-  return canvas(side + 40, side, cells, names.flatMap((name, i) => [label(EDGE - 6, at(i), name, "end"),
-    label(0, 0, name, "start", { transform: `translate(${at(i)} ${EDGE - 6}) rotate(-60)` })]));
+  const side = edge + names.length * size;
+  const plot = canvas(Math.max(side + edge / 2, 420), side + 8, cells, names.flatMap((name, i) => [label(edge - 6, at(i), name, "end"),
+    label(0, 0, name, "start", { transform: `translate(${at(i)} ${edge - 6}) rotate(-60)` })]));
+  return withKey(plot, SHADES.map(([text, paint]) => [text, swatch(paint)]));
 }

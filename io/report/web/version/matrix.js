@@ -1,5 +1,5 @@
 "use strict";
-/* Which test ran which component. The layout is that of the engine's tiles (engine/tile.h): a
+/* Which test ran which component. The layout is that of the engine's tiles (engine/spectrum/tile.h): a
  * bitmap of the components whose column differs from the one before, and then those columns. */
 /* exported Matrix */
 
