@@ -31,6 +31,15 @@ def _cells(block: Any) -> NDArray[Any]:
     return np.ascontiguousarray(cells if cells.itemsize == 1 else cells != 0)
 
 
+def in_order_of(labels: pd.Index, values: Any, what: str) -> Any:
+    """A Series goes by its labels, as everywhere in pandas, and anything else by position."""
+    if not isinstance(values, pd.Series) or values.index.equals(labels):
+        return values
+    if not values.index.is_unique or set(values.index) != set(labels):
+        raise UsageError(f"the index of {what} does not match; `.to_numpy()` takes it by position")
+    return values.reindex(labels)
+
+
 def _verdicts(failed: ArrayLike, tests: int) -> NDArray[np.bool_]:
     verdicts = np.asarray(failed)
     if (
@@ -66,7 +75,10 @@ def _add_faults(
 ) -> None:
     positions = {name: position for position, name in enumerate(names)}
     for fault, places in faults.items() if isinstance(faults, Mapping) else [("", faults)]:
-        for place in [places] if isinstance(places, str) else places:
+        listed: list[Any] = [places] if isinstance(places, str) else list(places)
+        if any(isinstance(place, (bool, np.bool_)) for place in listed):
+            raise UsageError("`faults` takes positions or names; np.flatnonzero gives a mask's")
+        for place in listed:
             if isinstance(place, str):
                 position, name = positions.get(place, NO_COMPONENT), encode(place)
             elif (position := operator.index(place)) < 0:
@@ -99,6 +111,9 @@ class Spectrum:
     ) -> None:
         if isinstance(matrix, pd.DataFrame):
             components = list(matrix.columns) if components is None else components
+            if tests is None and matrix.index.inferred_type == "string":
+                tests = list(matrix.index)
+            failed = in_order_of(matrix.index, failed, "`failed`")
             matrix = matrix.to_numpy()
         matrix = matrix.tocsr() if hasattr(matrix, "tocsr") else np.asarray(matrix)
         if len(matrix.shape) != 2:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from culprit import _library as c
 from culprit._calls import CANCELLED, Handle, Job, UsageError, call, context, create
 from culprit._options import take
-from culprit._spectrum import Spectrum
+from culprit._spectrum import Spectrum, in_order_of
 from culprit._tables import array_at, frame_of
 
 File = Union[str, "os.PathLike[str]"]
@@ -33,9 +33,9 @@ def _score_function(scorer: Scorer, job: Job) -> Any:
             tallies = np.empty((width, 4), np.int64)
             c.library.culprit_counts_tallies(c_void_p(tallies.ctypes.data), c_void_p(counts))
             spectrum = Spectrum._of(handle)
-            given = np.asarray(
-                scorer(spectrum, pd.DataFrame(tallies, columns=["ef", "ep", "nf", "np"])), float
-            )
+            frame = pd.DataFrame(tallies, columns=["ef", "ep", "nf", "np"])
+            result = scorer(spectrum, frame)
+            given = np.asarray(in_order_of(pd.RangeIndex(width), result, "the scores"), float)
             if given.shape != (width,):
                 raise UsageError(
                     f"version {spectrum.name}: the scorer gave an array of shape {given.shape} "

@@ -35,8 +35,9 @@ static culprit_status check_options(const culprit_eval_options *options, culprit
     if (options->per_version && (options->pivot || list_count(options->plot)))
         return fail_argument(error, "`pivot` and `plot` are of all versions; drop `per_version`");
     if (options->pivot && (options->top_n || options->precision_at || options->recall_at))
-        return fail_argument(error,
-                             "a `pivot` has one metric, which may be such as top20 or recall5");
+        return fail_argument(
+            error, "a `pivot` such as top20 or recall5 names its own cutoff; drop `top_n`, "
+                   "`precision_at` and `recall_at`");
     if (options->seed && !options->sample)
         return fail_argument(error, "`seed` needs `sample`, since nothing else is random");
     return CULPRIT_OK;

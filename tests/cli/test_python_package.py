@@ -173,6 +173,19 @@ def test_mistakes_are_exceptions_and_doubts_are_warnings(culprit, tmp_path):
         assert culprit.rank(culprit.Spectrum([[1, 0]], [False])).empty
 
 
+def test_labels_of_pandas_are_followed_and_a_mask_is_not_taken_for_positions(culprit):
+    matrix = pd.DataFrame([[1, 1, 0], [1, 0, 1], [1, 0, 0]], list("xyz"), list("abc"))
+    spectrum = culprit.Spectrum(matrix, pd.Series({"z": False, "y": False, "x": True}))
+    assert list(spectrum.tests.query("failed == 1")["test"]) == ["x"]
+    ranking = culprit.rank(spectrum, scorer=lambda _, counts: (-counts.ep).sort_values())
+    assert list(ranking["component"]) == ["b", "c", "a"]
+    with pytest.raises(culprit.UsageError, match="index of `failed`"):
+        culprit.Spectrum(matrix, pd.Series([True, False, False]))
+    for mask in [False, False, True], np.array([False, False, True]):
+        with pytest.raises(culprit.UsageError, match="flatnonzero"):
+            culprit.Spectrum(matrix, [1, 0, 0], faults=mask)
+
+
 def test_other_threads_run_meanwhile_and_ctrl_c_stops_it(culprit, siemens_store):
     """Uninterrupted, this would take many minutes."""
 
